@@ -26,10 +26,12 @@ enum class Count : std::uint8_t {
   kL2Requests,       ///< requests that reach L2
   kFarRequests,      ///< L2 requests that the far partition serves
   kDramRequests,     ///< L2 requests that wait for DRAM: for their own fetch or one under way
+  kTlbMisses,        ///< L2 requests that wait for a translation
 
   kL2Sectors,
   kL2Lines,           ///< each is a packet to one slice
   kL2Occupied,        ///< sectors read, with those that share an access of L2 with one
+  kL2BusiestLine,     ///< sectors occupied in the line that has most, summed over the waves
   kL2WriteSectors,    ///< the part of kL2Sectors that stores and atomics send
   kL2PartialWrites,   ///< written sectors that a store covers only in part
   kL2PartialUpdates,  ///< the part of kL2PartialWrites whose sectors L2 holds

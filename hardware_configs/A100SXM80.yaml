@@ -56,6 +56,7 @@ l2:
   access_size: 64 B            # A100 whitepaper: a slice reads 64 B a cycle
   atomic_interval: 1 cycles    # HeCBench's atomicPerf on the 40 GB card
   float_atomic_interval: 3.1 cycles # the same
+tlb.reach: 64 GiB              # Walker, "Enabling full-speed random access to the entire memory on the A100 GPU"
 dram:
   size: 80 GiB                 # as sold
   bus_width: 5120              # as sold

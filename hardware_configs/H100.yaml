@@ -59,6 +59,7 @@ l2:
   access_size: 64 B            # bandwidth.csv: random reads of 32 and of 64 B are as many
   atomic_interval: 0.67 ns     # atomics.csv: 0.60 for each sector of 32 neighbouring words, and 0.73 on one word
   float_atomic_interval: 1.76 ns # the same: 0.57 per ns on one address
+tlb.reach: 64 GiB              # estimate: the A100's
 dram:
   size: 80 GiB                 # as sold
   bus_width: 5120              # device.csv

@@ -128,8 +128,7 @@ MemoryDemand MemoryDemands::demand_of(const Counts& counts, std::uint64_t execut
     share = std::max(share, 0.0) / std::max(real(executions), requests);
 
   favour_late_waves(misses, first_wave_, demand);
-  demand.between_dies =
-      gpu_.dies.latency * ratio(misses[Count::kOtherDieRequests], misses[Count::kL2Requests]);
+  demand.added_latency = added_latency(misses, gpu_);
 
   const Load all = load_of(counts);
   const double each = 1 / active;

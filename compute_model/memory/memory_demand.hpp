@@ -29,9 +29,9 @@ struct MemoryDemand {
   EnumArray<Level, double> share;
   EnumArray<Wave, double> more_from_dram;  ///< than `share` has, and so much less from L2
   Load load;                               ///< per execution that has an active lane
-  double mixture = 0;   ///< of the kernel's DRAM traffic: 0 in one direction, 1 as much in each
-  Cycles between_dies;  ///< what the link adds to the latency of L2 or DRAM, on average
-  double lines = 0;     ///< of a bulk copy: the requests to L2 for each sector
+  double mixture = 0;    ///< of the kernel's DRAM traffic: 0 in one direction, 1 as much in each
+  Cycles added_latency;  ///< to that of L2 or DRAM
+  double lines = 0;      ///< of a bulk copy: the requests to L2 for each sector
   /// Whether it is an average over several instructions, which the trace does not tell apart.
   bool pooled = false;
 };

@@ -117,7 +117,7 @@ Wait MemoryPath::access(const MemoryDemand& demand, Issue issue, CycleStack& bus
 
   Wait& done = journey.done;
   Cycles latency = latency_[level];
-  if (level >= Level::kNearL2) latency += demand.between_dies;
+  if (level >= Level::kNearL2) latency += demand.added_latency;
   if (level == Level::kDram && issue.returns_data) {
     const DramLatency::Delay delay = common_->dram.draw(demand.mixture);
     done.at_least({issue.time + delay.queued, done.cause, Cause::kDramBandwidth});

@@ -54,6 +54,13 @@ inline Cycles link_writes(const Traffic& traffic, const Gpu& gpu) {
   return link_time(traffic[Count::kHostWriteLines], traffic[Count::kHostWriteSectors], gpu.host);
 }
 
+/// What translation and the link between dies add to the latency of a request to L2, on average.
+inline Cycles added_latency(const Counts& counts, const Gpu& gpu) {
+  const auto share = [&](Count count) { return ratio(counts[count], counts[Count::kL2Requests]); };
+  return (gpu.dies.latency * share(Count::kOtherDieRequests)) +
+         (gpu.tlb.miss_latency * share(Count::kTlbMisses));
+}
+
 inline Cycles no_credit(const Gpu&) { return {}; }
 
 struct Queue {
@@ -83,11 +90,11 @@ inline constexpr auto kQueues = std::to_array<Queue>({
          [](const Traffic& traffic, const Gpu& gpu) {
            const double sectors = traffic[Count::kL2Sectors] - traffic[Count::kL2WriteSectors];
            const Cycles miss_penalty = gpu.l2.far_latency + gpu.dram.latency - gpu.l2.latency;
-           const Cycles latency =
-               gpu.l2.latency + (miss_penalty * traffic.share_of_requests(Count::kDramRequests)) +
-               ((gpu.host.access_latency - gpu.l2.latency) *
-                traffic.share_of_requests(Count::kHostRequests)) +
-               (gpu.dies.latency * traffic.share_of_requests(Count::kOtherDieRequests));
+           const Cycles latency = gpu.l2.latency +
+                                  (miss_penalty * traffic.share_of_requests(Count::kDramRequests)) +
+                                  ((gpu.host.access_latency - gpu.l2.latency) *
+                                   traffic.share_of_requests(Count::kHostRequests)) +
+                                  added_latency(traffic.counts, gpu);
            // By Little's law, a limit on sectors in flight is one on their rate. The TMA unit
            // needs no room in L1 for its own.
            return std::max(to_move(sectors * kSectorBytes, gpu.l2.sm_bandwidth),
@@ -125,6 +132,17 @@ inline constexpr auto kQueues = std::to_array<Queue>({
            return to_move(sectors * kSectorBytes, gpu.l2.bandwidth);
          },
      .burst_credit = [](const Gpu& gpu) { return gpu.l2.burst_credit; }},
+
+    // The slice that holds the busiest line, or in a divided L2 one such slice in each partition.
+    {.cause = Cause::kL2Bandwidth,
+     .resource = Resource::kL2,
+     .service =
+         [](const Traffic& traffic, const Gpu& gpu) {
+           const Bandwidth of_slice = gpu.l2.bandwidth * (1 / slices_of(gpu.l2));
+           return to_move(traffic[Count::kL2BusiestLine] * kSectorBytes,
+                          of_slice * gpu.l2.partitions);
+         },
+     .burst_credit = [](const Gpu& gpu) { return gpu.dram.burst_credit; }},
 
     // The links between the dies, all together.
     {.cause = Cause::kDieBandwidth,

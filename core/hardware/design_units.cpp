@@ -41,6 +41,7 @@ constexpr auto kRates = std::to_array<Rate>({
     {"launch.block_interval", Growth::kInterval, {"gpcs"}},
     {"l2.size", Growth::kAmount, {"l2.slices"}},
     {"l2.bandwidth", Growth::kAmount, {"l2.slices", kL2Clock}},
+    {"l2.slice_interval", Growth::kInterval, {kL2Clock}},
     {"l2.atomic_interval", Growth::kInterval, {kL2Clock}},
     {"l2.float_atomic_interval", Growth::kInterval, {kL2Clock}},
     {"l2.sm_bandwidth", Growth::kAmount, {"crossbar.width"}},

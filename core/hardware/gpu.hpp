@@ -63,11 +63,10 @@ struct Gpu {
   struct Area {
     double logic_scale = 1;
     double sram_scale = 1;
-    double sub_core = 0;  ///< in square millimetres, as are the next eight
+    double sub_core = 0;  ///< in square millimetres, as are the next seven
     double fp32_lane = 0;
     double fp64_lane = 0;
     double tensor = 0;
-    double graphics = 0;
     double sm_sram = 0;
     double l2 = 0;
     double memory_interface = 0;
@@ -139,12 +138,18 @@ struct Gpu {
     double partial_update_cost = 0;
     double dirty_share = 1;
     Bytes access_size;
+    Cycles slice_interval;
     Bytes interleave;
     Cycles burst_credit;
     Cycles atomic_interval;
     Cycles float_atomic_interval;
     double double_atomic_cost = 1;
     Organisation organisation;
+  };
+  struct Tlb {
+    Bytes reach;
+    Bytes entry_size;
+    Cycles miss_latency;
   };
   struct Dram {
     Bytes size;
@@ -222,6 +227,7 @@ struct Gpu {
   Instructions instructions;
   L1 l1;
   L2 l2;
+  Tlb tlb;
   Dram dram;
   Host host;
   Managed managed;

@@ -174,11 +174,15 @@ void each_key(Gpu& gpu, const Row& row) {
   row({"l2.partial_update_cost", kTiming, "0"}, gpu.l2.partial_update_cost, kFactor);
   row({"l2.dirty_share", kProfile, "1"}, gpu.l2.dirty_share, kShare);
   row({"l2.access_size", kProfile, "32 B"}, gpu.l2.access_size, kAccess);
+  row({"l2.slice_interval", kTiming, "1 cycles"}, gpu.l2.slice_interval);
   row({"l2.interleave", kProfile, "512 B"}, gpu.l2.interleave, kWholeLines);
   row({"l2.burst_credit", kTiming, "50 cycles"}, gpu.l2.burst_credit);
   row({"l2.atomic_interval", kTiming, kRequired}, gpu.l2.atomic_interval);
   row({"l2.float_atomic_interval", kTiming, "3.5 cycles"}, gpu.l2.float_atomic_interval);
   row({"l2.double_atomic_cost", kTiming, "2"}, gpu.l2.double_atomic_cost, Range{1, 100});
+  row({"tlb.reach", kProfile, "8 GiB"}, gpu.tlb.reach, Range{4096, 4 * kMiB * kMiB});
+  row({"tlb.entry_size", kProfile, "32 MiB"}, gpu.tlb.entry_size, PowersOfTwo{{4096, 1024 * kMiB}});
+  row({"tlb.miss_latency", kTiming, "75 ns"}, gpu.tlb.miss_latency);
   row({"dram.size", kTiming, "16 GiB"}, gpu.dram.size, Range{kMiB, 4 * kMiB * kMiB});
   row({"dram.bus_width", kTiming, "4096"}, gpu.dram.bus_width, Range{8, 1U << 20U});
   row({"dram.channels", kProfile, kUnstated}, unit);

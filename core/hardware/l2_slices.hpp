@@ -12,9 +12,9 @@ inline std::uint64_t slice_run_of(Line line, Bytes interleave) {
   return raw(line) >> std::countr_zero(interleave.value / kLineBytes);
 }
 
-/// How many slices L2 has: each gives one access a cycle.
+/// How many slices L2 has: each gives one access in `l2.slice_interval`.
 inline double slices_of(const Gpu::L2& l2) {
-  return std::max(l2.bandwidth.value / static_cast<double>(l2.access_size.value), 1.0);
+  return std::max(ratio(l2.bandwidth.value * l2.slice_interval.value, l2.access_size.value), 1.0);
 }
 
 }  // namespace ppt

@@ -55,6 +55,7 @@ void coalesce(Profile& profile, std::span<const std::size_t> instructions) {
     counts[Count::kOtherDieRequests] = scaled(requests, to_l2 * of_l2(Count::kOtherDieRequests));
     counts[Count::kOtherDieSectors] =
         scaled(sectors, to_l2 * ratio(all[Count::kOtherDieSectors], all[Count::kL2Sectors]));
+    counts[Count::kTlbMisses] = scaled(requests, to_l2 * of_l2(Count::kTlbMisses));
     counts[Count::kHostRequests] = scaled(requests, to_host);
     counts[stores ? Count::kHostWriteLines : Count::kHostReadLines] = scaled(lines, to_host);
     counts[stores ? Count::kHostWriteSectors : Count::kHostReadSectors] = scaled(sectors, to_host);

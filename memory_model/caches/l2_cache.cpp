@@ -46,6 +46,7 @@ L2Cache::L2Cache(const Gpu& gpu, bool in_stream, const KernelInfo* kernel, const
       lines_(kHorizonFactor * usable_lines(gpu.l2.size, 1)),
       policy_(policy),
       persisting_(gpu),
+      tlb_(gpu.tlb),
       atomics_(gpu.l2.interleave),
       rows_(gpu.dram),
       written_rows_(gpu.dram),
@@ -148,20 +149,26 @@ void L2Cache::serve(RequestQueue::Front front, const LookAhead<ReuseStack>& look
   for (const LineAccess& access : front.lines) {
     look_ahead.reach(access);
     served.sectors += count_of(access.sectors);
-    served.occupied += count_of(whole_accesses(access.sectors, own_access_sectors_));
+    const unsigned occupied = count_of(whole_accesses(access.sectors, own_access_sectors_));
+    served.occupied += occupied;
     if (with_host_memory_ != nullptr && !request.local &&
         with_host_memory_->is_on_host(Address{raw(access.line) * kLineBytes})) {
       if (!request.merged) pass_to_host(request.access, access.sectors, counts);
       served.depth = Depth::kHost;
       continue;
     }
+    if (tlb_.misses(access.line)) served.misses_tlb = true;
     if (homes_.is_elsewhere(access.line, die)) served.from_other_dies += count_of(access.sectors);
     if (simulated_) [[unlikely]] {
       served = simulate_line(request, access, tally, served);
     } else {
       serve_line(request, access, counts, tally, served);
     }
-    if (request.access == Access::kAtomic) atomics_.count(request, access, counts);
+    if (request.access == Access::kAtomic) {
+      atomics_.count(request, access, counts);
+    } else if (!request.merged) {
+      counts[Count::kL2BusiestLine] += busiest_line_.add(raw(access.line), occupied);
+    }
   }
   if (partial_bytes_.size() > lines_.horizon()) forget_evicted_partials();
   if (!request.merged) count(front, served, counts);
@@ -179,6 +186,7 @@ void L2Cache::count(RequestQueue::Front front, const Served& served, Counts& cou
     counts[Count::kL2PartialUpdates] += served.updates;
   }
   if (front.request.local) counts[Count::kLocalL2Sectors] += served.sectors;
+  if (served.misses_tlb) ++counts[Count::kTlbMisses];
   if (served.from_other_dies > 0) {
     ++counts[Count::kOtherDieRequests];
     counts[Count::kOtherDieSectors] += served.from_other_dies;

@@ -11,6 +11,7 @@
 #include "memory_model/caches/look_ahead.hpp"
 #include "memory_model/caches/page_homes.hpp"
 #include "memory_model/caches/persisting_lines.hpp"
+#include "memory_model/caches/tlb.hpp"
 #include "memory_model/caches/write_backs.hpp"
 #include "memory_model/requests/request.hpp"
 #include "memory_model/tally.hpp"
@@ -39,9 +40,12 @@ class L2Cache {
     serve(front, {lines_, front.lines}, 0, tally);
   }
 
-  /// Atomics on one place wait for each other only among blocks that are resident together. So the
+  /// Accesses to one place wait for each other only among blocks that are resident together. So the
   /// busiest place is found for each wave by itself, and those places' counts are added up.
-  void end_wave_of_atomics() { atomics_.clear(); }
+  void end_wave() {
+    atomics_.clear();
+    busiest_line_.clear();
+  }
 
   /// What happened since `begin_epoch`.
   struct Epoch {
@@ -81,6 +85,7 @@ class L2Cache {
     unsigned partial = 0;
     unsigned updates = 0;
     unsigned from_other_dies = 0;
+    bool misses_tlb = false;
   };
 
   void serve(RequestQueue::Front front, const LookAhead<ReuseStack>& look_ahead, unsigned die,
@@ -114,7 +119,10 @@ class L2Cache {
   PersistingLines persisting_;
   std::vector<FirstTouch> head_;
   std::unordered_map<Line, ByteMasks> partial_bytes_;
+  Tlb tlb_;
   AtomicUnits atomics_;
+  // A line matters only if it takes more than one slice's share, so a few slots will find it.
+  BusiestPlace busiest_line_{256};
   DramRows rows_;
   DramRows written_rows_;  // Lines leave L2 in about the order in which they were written.
   PageHomes homes_;

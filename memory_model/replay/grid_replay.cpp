@@ -71,7 +71,7 @@ Tally GridReplay::run(BlockRange blocks) {
     });
     // L2 has now served all that the blocks which ended before this step asked for.
     if (seen_before >= wave_end) {
-      setup_.l2.end_wave_of_atomics();
+      setup_.l2.end_wave();
       wave_end += wave;
     }
     if (!alone) std::swap(filling_, draining_);
@@ -82,7 +82,7 @@ Tally GridReplay::run(BlockRange blocks) {
   }
   serve_l2(sum);
   if (setup_.sm.gpu.l1.organisation.write_policy == WritePolicy::kBack) flush_l1s(sum);
-  setup_.l2.end_wave_of_atomics();
+  setup_.l2.end_wave();
   skimmed_.end_run();
   setup_.classes.end_range(sum.blocks_by_class);
   for (Workspace& workspace : workspaces_) sum.add(workspace.take_tally());

@@ -18,6 +18,13 @@ Kernel walking(const std::string& text, std::uint64_t count, unsigned stride) {
           }};
 }
 
+/// Four warps on each of 80 SMs make 120 accesses each, all to the same lines of that SM's own.
+Kernel returning(const std::string& text, int stride, std::uint32_t mask = kAllLanes) {
+  return {.blocks = 80, .warps = 4, .code = [=](std::uint64_t block, unsigned) {
+            return repeat({access(text, kHeap + (block * 1024), stride, mask)}, 120);
+          }};
+}
+
 TEST_CASE("L1 takes a cycle for each word that a bank must give, across lines too") {
   // Words 33 apart are in 32 lines and 32 banks, so the tags decide: four a cycle, and one clash.
   const auto [words, cycles] =
@@ -41,6 +48,35 @@ TEST_CASE("L1's hits fade between its usable size and as far above its size") {
   CHECK(second_lap(760) == 1);
   CHECK(second_lap(1024) == within(0.05, 0.5));
   CHECK(second_lap(1290) == 0);
+}
+
+TEST_CASE("Loads that roam beyond the TLB's reach wait for their translations") {
+  // Ten laps over 16 entries of 2 MiB, each load on a line of its own.
+  Lines chase;
+  for (std::uint64_t i = 0; i < 160; ++i)
+    chase.push_back(access("LDG.E.CG R2 < R2", kHeap + (i % 16 * 2 * kMiB) + (i * kLineBytes)));
+  const auto cycles = [&](const std::string& reach) {
+    const Gpu gpu = load_gpu("V100", {"tlb.entry_size=2 MiB", "tlb.miss_latency=1000 cycles",
+                                      "dram.latency_spread=0", "tlb.reach=" + reach});
+    return execution(predict_one(uniform(chase), gpu));
+  };
+  CHECK(cycles("32 MiB") == cycles("8 GiB"));
+  // The oldest entry always leaves before its turn, so all but the first 15 loads miss.
+  CHECK(cycles("30 MiB") - cycles("32 MiB") == within(0.01, (160 - 15) * 1000));
+}
+
+TEST_CASE("Accesses of all SMs to one line take turns in its slice") {
+  const std::string text = GENERATE(kLoad, kStore);
+  const Gpu gpu = load_gpu("V100");  // a slice gives a sector in each cycle
+  const auto cycles = [&](std::uint64_t apart) {
+    const Kernel kernel{.blocks = 80, .warps = 16, .code = [&](std::uint64_t block, unsigned) {
+                          return repeat({access(text, kHeap + (block * apart))}, 50);
+                        }};
+    return execution(predict_one(kernel, gpu));
+  };
+  const double sectors = 80 * 16 * 50 * kSectorsPerLine;
+  CHECK(cycles(0) == within(0.02, sectors));
+  CHECK(cycles(kLineBytes) < sectors / 10);
 }
 
 TEST_CASE("L2's hits fade over a range of sizes") {
@@ -164,8 +200,7 @@ TEST_CASE(
   }));
   const Gpu gpu = load_gpu(
       "V100", {"l2.bandwidth=256 B/cycle", "l2.write_share=0.1", "l2.partial_write_cost=" + cost});
-  const Kernel kernel = uniform(repeat({access(text, kHeap, stride)}, 120), 4, 80);
-  CHECK(execution(predict_one(kernel, gpu)) == within(0.03, 320 * 120 * turns));
+  CHECK(execution(predict_one(returning(text, stride), gpu)) == within(0.03, 320 * 120 * turns));
 }
 
 TEST_CASE("Hits beyond what one partition holds occupy a slice of each") {
@@ -196,8 +231,7 @@ TEST_CASE("A lone sector occupies L2 for a whole access") {
   const int bytes = GENERATE(32, 64);
   const Gpu gpu = load_gpu(
       "V100", {"l2.bandwidth=64 B/cycle", "l2.access_size=" + std::to_string(bytes) + " B"});
-  const Lines loads = repeat({access(kLoad, kHeap, 4, 1)}, 120);
-  CHECK(execution(predict_one(uniform(loads, 4, 80), gpu)) ==
+  CHECK(execution(predict_one(returning(kLoad, 4, 1), gpu)) ==
         within(0.04, 320.0 * 120 * bytes / 64));
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/hardware/die_area.hpp"
 #include "core/hardware/dram_reach.hpp"
+#include "core/hardware/l2_slices.hpp"
 #include "engine/retiming.hpp"
 #include "reports/gpu_report.hpp"
 #include "tests/support/apps.hpp"
@@ -43,6 +44,7 @@ TEST_CASE("An L2 with a clock of its own does not follow that of the SMs") {
   const Gpu gpu = at_clock(load_gpu("A100", {"l2.clock=2 GHz", clock}), Hertz{1e9});
   CHECK(per_second(gpu.l2.bandwidth, gpu) == Approx(3830 * 2e9));
   CHECK(gpu.l2.atomic_interval.value == Approx(0.5));  // one of L2's cycles
+  CHECK(slices_of(gpu.l2) == Approx(slices_of(load_gpu("A100").l2)));
   const Gpu hopper = load_gpu("H100", {"l2.clock=3.4 GHz", clock});
   CHECK(per_second(hopper.l2.bandwidth, hopper) == Approx(2 * 8070e9));
 }
