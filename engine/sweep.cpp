@@ -3,215 +3,128 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
-#include <numeric>
 #include <utility>
 
-#include "engine/kernel_steps.hpp"
+#include "core/support/text.hpp"
 #include "engine/packing.hpp"
-#include "engine/sweep/dispatcher.hpp"
-#include "engine/sweep/store.hpp"
-#include "engine/sweep/worker.hpp"
+#include "engine/sweep/study.hpp"
+#include "engine/sweep/teamwork.hpp"
 #include "engine/together.hpp"
 
 namespace ppt {
 namespace {
 
-/// A member reports back after this long. That bounds the work that a kill can lose, and paces the
-/// messages.
-constexpr double kBatchSeconds = 0.1;
+using OnProgress = std::function<void(double)>;
 
-using Task = Dispatcher::Task;
-
-/// What the leader sends a member of the team.
-struct Order {
-  std::string profiles;  ///< packed; empty unless the leader has those that the tasks need
-  std::vector<Task> tasks;
-};
-
-/// What the member sends back.
-struct Answer {
-  std::string failure;  ///< empty unless the sweep must end
-  double seconds = 0;
-  std::vector<std::string> results;  ///< for as many of the order's first tasks as time allowed
-};
-
-Answer carry_out(const std::string& packed_order, SweepWorker& worker) {
-  const Stopwatch watch;
-  Answer answer;
-  try {
-    const auto order = unpacked<Order>(packed_order);
-    if (!order.profiles.empty()) worker.adopt(order.tasks.front(), unpack_profiles(order.profiles));
-    do {
-      std::ranges::move(worker.work(std::span(order.tasks).subspan(answer.results.size())),
-                        std::back_inserter(answer.results));
-    } while (answer.results.size() < order.tasks.size() && watch.seconds() < kBatchSeconds);
-  } catch (const std::exception& error) {
-    answer.failure = error.what();
-  }
-  answer.seconds = watch.seconds();
-  return answer;
+/// The plan's applications on its baseline alone, which is otherwise its first GPU. No key that the
+/// plan sets or varies applies to it.
+Plan plan_of_baseline(const Plan& plan) {
+  Plan::BaseGpu gpu = plan.baseline.value_or(plan.gpus.front());
+  const auto named = std::ranges::find_if(plan.gpus, [&](const Plan::BaseGpu& one) {
+    return lower_case(one.label) == lower_case(gpu.label);
+  });
+  if (named != plan.gpus.end() && gpu.changes.empty()) gpu = *named;
+  Plan alone;
+  alone.apps = plan.apps;
+  alone.gpus = {gpu};
+  alone.options = plan.options;
+  alone.isa = plan.isa;
+  return alone;
 }
 
-/// The tasks that are not done yet. The costliest units go first, so that none is left for the end.
-std::vector<Task> tasks_left(const SweepTasks& tasks, const SweepStore& store) {
-  std::vector<std::size_t> units(tasks.units.size());
-  std::iota(units.begin(), units.end(), 0);
-  std::ranges::stable_sort(units, std::greater{},
-                           [&](std::size_t u) { return tasks.units[u].cost; });
-  std::vector<Task> left;
-  left.reserve(tasks.size());
-  for (const std::size_t unit : units) {
-    for (std::size_t task = tasks.task(unit, 0); task < tasks.task(unit + 1, 0); ++task) {
-      if (!store.has(task)) left.push_back(static_cast<Task>(task));
-    }
-  }
-  return left;
+void add(const SweepTraffic& more, SweepTraffic& sum) {
+  sum.batches += more.batches;
+  sum.bytes += more.bytes;
+  sum.work_s += more.work_s;
+  sum.leader_s += more.leader_s;
 }
-
-/// Under `--launch stream` an application is one unit, so a few long ones would leave a team idle.
-/// The whole team then makes their profiles first, kernel by kernel. Returns one task of each such
-/// group.
-std::vector<Task> groups_to_share(const SweepTasks& tasks, const std::vector<Task>& left,
-                                  std::size_t members) {
-  std::map<std::size_t, Task> first_of_group;
-  for (const Task task : left) {
-    first_of_group.try_emplace(tasks.group_of(task), task);
-    if (2 * first_of_group.size() > members) return {};
-  }
-  std::vector<Task> shared;
-  for (const auto& [group, task] : first_of_group) {
-    if (tasks.units[tasks.unit_of(task)].kernels.kernels.size() >= 2 * first_of_group.size())
-      shared.push_back(task);
-  }
-  return shared;
-}
-
-/// The GPU of the first possible design in the task's group, from the task's own design on.
-std::optional<Gpu> gpu_of_group(const SweepTasks& tasks, std::size_t task) {
-  for (const std::size_t group = tasks.group_of(task); tasks.group_of(task) == group; ++task) {
-    try {
-      return tasks.gpu_of(task);
-    } catch (const Error&) {
-      continue;
-    }
-  }
-  return std::nullopt;
-}
-
-/// Returns the packed profiles of each group. Only the leader's have contents.
-std::map<std::size_t, std::string> profile_together(const SweepTasks& tasks,
-                                                    const std::vector<Task>& shared, Team& team) {
-  std::map<std::size_t, std::string> profiles;
-  for (const Task task : shared) {
-    const App& kernels = tasks.units[tasks.unit_of(task)].kernels;
-    if (const std::optional<Gpu> gpu = gpu_of_group(tasks, task))
-      profiles[tasks.group_of(task)] = pack(profile_app(kernels, *gpu, tasks.options, team));
-  }
-  return profiles;
-}
-
-/// The leader's side of a run.
-class Leader {
- public:
-  Leader(const SweepTasks& tasks, SweepStore& store, std::vector<Task> left, std::size_t members,
-         std::map<std::size_t, std::string> profiles,
-         const std::function<void(double)>& on_progress)
-      : tasks_(tasks),
-        store_(store),
-        total_weight_(weight_of(left)),
-        dispatcher_(std::move(left),
-                    {[&tasks](Task task) { return tasks.unit_of(task); },
-                     [&tasks](Task task) { return tasks.group_of(task); }},
-                    members),
-        profiles_(std::move(profiles)),
-        sent_(members, SIZE_MAX),
-        on_progress_(on_progress) {}
-
-  std::optional<std::string> order_for(std::size_t member) {
-    const Stopwatch watch;
-    const std::span<const Task> batch =
-        failure_ ? std::span<const Task>{} : dispatcher_.lend(member);
-    if (batch.empty()) return std::nullopt;
-    const std::size_t group = tasks_.group_of(batch.front());
-    const auto profile = profiles_.find(group);
-    const bool lacks = std::exchange(sent_[member], group) != group && profile != profiles_.end();
-    Order order;
-    if (lacks) order.profiles = profile->second;
-    for (const Task task : batch) {
-      if (!profiles_.empty() && tasks_.group_of(task) != group) break;
-      order.tasks.push_back(task);
-    }
-    std::string bytes = packed(order);
-    ++traffic_.batches;
-    traffic_.bytes += bytes.size();
-    traffic_.leader_s += watch.seconds();
-    return bytes;
-  }
-
-  void collect(std::size_t member, const std::string& bytes) {
-    try {
-      const Stopwatch watch;
-      const auto [failure, seconds, results] = unpacked<Answer>(bytes);
-      if (!failure.empty()) throw Error(failure);
-      const std::span<const Task> done = dispatcher_.settle(member, results.size(), seconds);
-      for (std::size_t i = 0; i < done.size(); ++i) store_.add(done[i], results[i]);
-      store_.flush();
-      done_weight_ += weight_of(done);
-      traffic_.bytes += bytes.size();
-      traffic_.work_s += seconds;
-      traffic_.leader_s += watch.seconds();
-      if (on_progress_) on_progress_(done_weight_ / total_weight_);
-    } catch (...) {  // No more is handed out, and the batches under way are still stored.
-      if (!failure_) failure_ = std::current_exception();
-    }
-  }
-
-  [[nodiscard]] SweepTraffic finish() const {
-    if (failure_) std::rethrow_exception(failure_);
-    return traffic_;
-  }
-
- private:
-  /// A rough cost, in units of one kernel's timing. It only paces the progress bar.
-  [[nodiscard]] double weight_of(std::span<const Task> tasks) const {
-    constexpr double kProfile = 10;
-    constexpr double kBytes = 10'000;
-    double sum = 0;
-    for (const Task task : tasks) {
-      const KernelSet& unit = tasks_.units[tasks_.unit_of(task)];
-      const auto rows = static_cast<double>(unit.rows);
-      const bool first = task == 0 || tasks_.group_of(task - 1) != tasks_.group_of(task);
-      sum += first ? (rows * kProfile) + (static_cast<double>(unit.cost) / kBytes) : rows;
-    }
-    return sum;
-  }
-
-  const SweepTasks& tasks_;
-  SweepStore& store_;
-  double total_weight_;
-  double done_weight_ = 0;
-  Dispatcher dispatcher_;
-  std::map<std::size_t, std::string> profiles_;
-  std::vector<std::size_t> sent_;  // by member, the group of its latest batch
-  const std::function<void(double)>& on_progress_;
-  SweepTraffic traffic_;
-  std::exception_ptr failure_;
-};
 
 }  // namespace
 
 struct Sweep::State {
   State(Plan of, Render with) : plan(std::move(of)), render(std::move(with)), tasks(plan) {}
 
+  /// The same on all members of a team that see the same inputs.
+  [[nodiscard]] std::string description() const {
+    return fmt::format("{} {} {}", tasks.designs.fingerprint(), tasks.size(),
+                       fingerprint_of_baseline());
+  }
+  [[nodiscard]] std::uint64_t fingerprint_of_baseline() const {
+    return baseline ? baseline->state_->tasks.designs.fingerprint() : 0;
+  }
+
+  SweepTraffic predict(SweepWorker& worker, Team& team, const OnProgress& on_progress) {
+    const SweepTraffic traffic =
+        do_tasks_left(tasks, store ? &*store : nullptr, worker, team, on_progress);
+    if (study) study->catch_up();
+    return traffic;
+  }
+
+  SweepTraffic search(SweepWorker& worker, Team& team, const OnProgress& on_progress) {
+    Designs& designs = tasks.designs;
+    Search search = designs.start_search();
+    SweepTraffic traffic;
+    while (true) {
+      std::vector<Search::Cell> round;
+      together(team, [&] {
+        if (study) round = search.next_round(study->figures(), study->excess());
+      });
+      round = unpacked<std::vector<Search::Cell>>(team.share(packed(round)));
+      if (round.empty()) return traffic;
+      const auto before = static_cast<double>(designs.space().designs());
+      const OnProgress of_round = [&](double share) {
+        if (on_progress)
+          on_progress(
+              ratio(before + (share * static_cast<double>(round.size())), designs.capacity()));
+      };
+      designs.add(round);
+      together(team, [&] { add(predict(worker, team, of_round), traffic); });
+    }
+  }
+
   Plan plan;
   Render render;
   SweepTasks tasks;
-  std::optional<SweepStore> store;
+  std::unique_ptr<Sweep> baseline;
+  std::optional<SweepStore> store;  // Only the leader has this and the study.
+  std::optional<Study> study;
 };
 
+SweepSpace space_of(const Plan& plan) {
+  const Designs designs(plan);
+  if (plan.baseline) const Designs checked(plan_of_baseline(plan));
+  return designs.space();
+}
+
+// The baseline's plan has no baseline of its own. NOLINTBEGIN(misc-no-recursion)
 Sweep::Sweep(const Plan& plan, Render render)
-    : state_(std::make_unique<State>(plan, std::move(render))) {}
+    : state_(std::make_unique<State>(plan, std::move(render))) {
+  if (plan.baseline || state_->tasks.designs.conditions().need_baseline())
+    state_->baseline = std::make_unique<Sweep>(plan_of_baseline(plan), state_->render);
+}
+
+SweepTraffic Sweep::run(Team& team, const OnProgress& on_progress) {
+  State& state = *state_;
+  const bool agrees = team.share(state.description()) == state.description();
+  together(team, [&] {
+    if (!agrees) throw Error("the ranks see different plans, GPUs or traces");
+    if (team.leads())
+      state.study.emplace(state.tasks,
+                          state.store ? *state.store : state.store.emplace(state.tasks));
+  });
+  if (state.baseline) {
+    together(team, [&] {
+      state.baseline->run(team);
+      if (state.study)
+        state.study->set_baseline(state.baseline->space(),
+                                  state.baseline->read([](const SweepPoint&) {}));
+    });
+  }
+  SweepWorker worker(state.tasks, state.render);
+  return space().searched ? state.search(worker, team, on_progress)
+                          : state.predict(worker, team, on_progress);
+}
+// NOLINTEND(misc-no-recursion)
 
 Sweep::~Sweep() = default;
 
@@ -227,39 +140,13 @@ SweepSize Sweep::size() const {
 
 Sweep::Found Sweep::open_journal(const std::filesystem::path& file,
                                  const std::filesystem::path& program) {
-  return state_->store.emplace(state_->tasks, state_->plan, file, program).found();
-}
-
-SweepTraffic Sweep::run(Team& team, const std::function<void(double)>& on_progress) {
-  const SweepTasks& tasks = state_->tasks;
-  const std::string own = fmt::format("{} {}", tasks.designs.fingerprint(), tasks.size());
-  const bool agrees = team.share(own) == own;
-  std::vector<Task> left;
-  together(team, [&] {
-    if (!agrees) throw Error("the ranks see different plans, GPUs or traces");
-    if (team.leads() && !state_->store) state_->store.emplace(tasks);
-    if (team.leads()) left = tasks_left(tasks, *state_->store);
-  });
-  const std::string shared = team.share(packed(groups_to_share(tasks, left, team.size())));
-  auto profiles = profile_together(tasks, unpacked<std::vector<Task>>(shared), team);
-
-  SweepWorker worker(tasks, state_->render);
-  std::optional<Leader> leader;
-  if (team.leads()) {
-    leader.emplace(tasks, *state_->store, std::move(left), team.size(), std::move(profiles),
-                   on_progress);
-  }
-  team.serve({.next = [&](std::size_t member) { return leader->order_for(member); },
-              .work = [&](const std::string& order,
-                          const Job::Progress&) { return packed(carry_out(order, worker)); },
-              .collect = [&](std::size_t member,
-                             const std::string& bytes) { leader->collect(member, bytes); },
-              .progress = [](std::size_t, double) {}});
-  return leader ? leader->finish() : SweepTraffic{};
+  return state_->store
+      .emplace(state_->tasks, state_->plan, file, program, state_->fingerprint_of_baseline())
+      .found();
 }
 
 SweepTotals Sweep::read(const std::function<void(const SweepPoint&)>& on_point) const {
-  return state_->store.value().read(on_point);
+  return state_->study.value().read(on_point);
 }
 
 void Sweep::remove_journal() const { state_->store.value().remove(); }

@@ -6,7 +6,7 @@
 namespace ppt {
 
 struct SweepSize {
-  std::size_t rows = 0;      ///< if every design is possible
+  std::size_t rows = 0;      ///< if every design is possible, and a search spends its budget
   std::size_t profiles = 0;  ///< passes of one kernel through the memory model
 };
 
@@ -17,6 +17,9 @@ struct SweepTraffic {
   double work_s = 0;        ///< of all members, on batches
   double leader_s = 0;      ///< spent on handing batches out and storing their results
 };
+
+/// The plan's designs, without a look at its applications. A search has none yet.
+SweepSpace space_of(const Plan& plan);
 
 /// Predicts every point of a plan: `open_journal` on the leader, `run` on all members, and `read`
 /// on the leader. A point's rows are those of `predict` on its GPU.
@@ -31,6 +34,7 @@ class Sweep {
   Sweep& operator=(const Sweep&) = delete;
   ~Sweep();
 
+  /// A search adds its designs during `run`.
   [[nodiscard]] const SweepSpace& space() const;
   [[nodiscard]] SweepSize size() const;
 
@@ -47,7 +51,7 @@ class Sweep {
   /// the team stops and the exception is passed on.
   SweepTraffic run(Team& team, const std::function<void(double)>& on_progress = {});
 
-  /// Gives each point in order.
+  /// Gives in order each point that no condition rules out.
   SweepTotals read(const std::function<void(const SweepPoint&)>& on_point) const;
   void remove_journal() const;
 

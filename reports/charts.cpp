@@ -15,6 +15,7 @@ namespace {
 // Okabe and Ito's palette, which colour-blind readers can tell apart.
 constexpr const char* kColours[] = {"#1c2430", "#0072b2", "#d55e00", "#009e73",
                                     "#cc79a7", "#e69f00", "#56b4e9"};
+constexpr const char* kGrey = "#aab4c0";
 constexpr double kLetter = 6.4;  // about the width of one, in pixels
 
 const char* colour(std::size_t index) {
@@ -195,15 +196,20 @@ std::string heat_map(const Axis& columns, const Axis& rows,
 }
 
 std::string scatter_chart(const std::string& x_title, const std::string& y_title,
-                          const std::vector<Dot>& dots, const std::vector<NamedDot>& front) {
-  constexpr double kPixelsPerDot = 5;
+                          const Scatter& scatter) {
+  const auto& [dots, front, mark] = scatter;
+  constexpr double kPixelsPerDot = 3;
   Span xs;
   Span ys;
   for (const Dot dot : dots) {
     xs.include(dot.x);
     ys.include(dot.y);
   }
-  Canvas canvas({720, 320}, 48);
+  if (mark) {
+    xs.include(mark->at.x);
+    ys.include(mark->at.y);
+  }
+  Canvas canvas({290, 220}, 36);
   canvas.rule_y(ys);
   for (const double tick : xs.take_ticks()) canvas.label_x(xs.share(tick), number(tick));
   const auto place = [&](Dot dot) { return canvas.at(xs.share(dot.x), ys.share(dot.y)); };
@@ -212,7 +218,7 @@ std::string scatter_chart(const std::string& x_title, const std::string& y_title
     if (!std::isfinite(dot.y)) continue;
     const Dot at = place(dot);
     if (drawn.emplace(std::lround(at.x / kPixelsPerDot), std::lround(at.y / kPixelsPerDot)).second)
-      canvas.add_dot(at, 2.5, "#aab4c0", "");
+      canvas.add_dot(at, 2, kGrey, "");
   }
   std::string path;
   for (const NamedDot& dot : front) {
@@ -221,8 +227,56 @@ std::string scatter_chart(const std::string& x_title, const std::string& y_title
                          : fmt::format("H{:.1f}V{:.1f}", at.x, at.y);
   }
   canvas.add_line(path, colour(2), 1.5);
-  for (const NamedDot& dot : front) canvas.add_dot(place(dot.at), 4, colour(2), dot.name);
+  for (const NamedDot& dot : front) canvas.add_dot(place(dot.at), 3, colour(2), dot.name);
+  if (mark) {
+    const Dot at = place(mark->at);
+    canvas.add_dot(at, 4, colour(0), mark->name);
+    canvas.add(text_at({at.x, at.y + (ys.share(mark->at.y) > 0.95 ? 16 : -8)},
+                       xs.share(mark->at.x) < 0.5 ? "start" : "end", mark->name));
+  }
   return canvas.svg(x_title, y_title);
+}
+
+std::string stacked_bars(const std::string& x_title, const std::string& labels_title,
+                         const std::vector<std::string>& parts, const std::vector<Bar>& bars) {
+  constexpr Dot kRow{340, 18};
+  constexpr std::size_t kLongestLabel = 70;
+  constexpr std::size_t kKeysInRow = 3;
+  Span xs{0, 0};
+  std::size_t letters = std::min(labels_title.size(), kLongestLabel);
+  for (const Bar& bar : bars) {
+    xs.include(bar.whole);
+    letters = std::clamp(bar.label.size(), letters, kLongestLabel);
+  }
+  const std::size_t key_rows = (parts.size() / kKeysInRow) + 1;
+  const double rows = real(key_rows + bars.size());
+  Canvas canvas({kRow.x, kRow.y * rows}, (kLetter * real(letters)) - 20);
+  for (const double tick : xs.take_ticks()) canvas.label_x(xs.share(tick), number(tick));
+  const auto middle_of = [&](std::size_t row) { return 1 - ((real(row) + 0.5) / rows); };
+  const auto add_box = [&](double from, double to, std::size_t row, const char* fill) {
+    canvas.add_line(canvas.path({{from, middle_of(row)}, {to, middle_of(row)}}), fill, kRow.y - 5);
+  };
+  for (std::size_t i = 0; i <= parts.size(); ++i) {
+    const double x = real(i % kKeysInRow) / kKeysInRow;
+    add_box(x, x + 0.025, i / kKeysInRow, i < parts.size() ? colour(i + 1) : kGrey);
+    const Dot at = canvas.at(x + 0.035, middle_of(i / kKeysInRow));
+    canvas.add(text_at({at.x, at.y + 4}, "start", i < parts.size() ? parts[i] : "other"));
+  }
+  canvas.label_y(middle_of(key_rows - 1), shortened(labels_title, kLongestLabel));
+  for (std::size_t row = key_rows; const Bar& bar : bars) {
+    canvas.label_y(middle_of(row), shortened(bar.label, kLongestLabel));
+    double sum = 0;
+    for (std::size_t i = 0; i < bar.parts.size(); sum += bar.parts[i++])
+      add_box(xs.share(sum), xs.share(sum + bar.parts[i]), row, colour(i + 1));
+    add_box(xs.share(sum), xs.share(bar.whole), row++, kGrey);
+  }
+  return canvas.svg(x_title, "");
+}
+
+std::string as_svg_file(std::string_view chart) {
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" font-family="Helvetica, Arial, sans-serif" font-size="11"{})",
+      chart.substr(chart.find(' ')));
 }
 
 std::string share_chart(const std::string& x_title, const std::string& y_title,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,10 +34,27 @@ struct NamedDot {
   std::string name;
 };
 
-/// A scatter plot, with a stepped line through the dots of the Pareto `front`. Dots that would hide
-/// each other are drawn once.
+struct Scatter {
+  std::vector<Dot> dots;         ///< those that would hide each other are drawn once
+  std::vector<NamedDot> front;   ///< a stepped line joins these
+  std::optional<NamedDot> mark;  ///< its name stands beside it
+};
+
 std::string scatter_chart(const std::string& x_title, const std::string& y_title,
-                          const std::vector<Dot>& dots, const std::vector<NamedDot>& front);
+                          const Scatter& scatter);
+
+struct Bar {
+  std::string label;
+  std::vector<double> parts;
+  double whole = 0;  ///< what the parts leave of it is grey
+};
+
+/// Bars from left to right, one below the other, with a key to the colours of their `parts`.
+std::string stacked_bars(const std::string& x_title, const std::string& labels_title,
+                         const std::vector<std::string>& parts, const std::vector<Bar>& bars);
+
+/// Gives a chart what it otherwise has from its page.
+std::string as_svg_file(std::string_view chart);
 
 struct Tick {
   double at = 0;

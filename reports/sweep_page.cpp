@@ -2,7 +2,7 @@
 
 #include "reports/charts.hpp"
 #include "reports/html.hpp"
-#include "reports/sweep_analysis.hpp"
+#include "reports/sweep_figures.hpp"
 #include "reports/sweep_reports.hpp"
 
 namespace ppt {
@@ -10,15 +10,22 @@ namespace {
 
 constexpr std::size_t kMostAppCurves = 6;
 constexpr std::size_t kMostMappedFactors = 4;
+constexpr std::size_t kMostOfFrontListed = 30;
+
+std::string markup_of(const std::vector<Chart>& charts) {
+  std::string markup;
+  for (const Chart& chart : charts) markup += html::figure(chart.caption, chart.svg);
+  return markup;
+}
 
 class SweepPage {
  public:
   SweepPage(const SweepSpace& space, const SweepTotals& totals)
       : space_(space),
         totals_(totals),
-        times_(mean_times(totals)),
-        factors_(factors_of(space)),
-        fit_(times_, factors_),
+        designs_(figures_of(totals)),
+        factors_(factors_with_effects(space)),
+        fit_(column_of(designs_, &DesignFigures::time_us), factors_),
         effects_(effects_in(fit_)) {
     sort_largest_first(effects_);
   }
@@ -28,17 +35,18 @@ class SweepPage {
         "p", fmt::format("{}. Granularity {}, {} launches. Applications: {}.",
                          describe_points(space_, totals_), static_cast<int>(space_.granularity),
                          name_of(space_.launch), fmt::join(space_.apps, ", ")));
+    if (!space_.conditions.empty())
+      body +=
+          html::element("p", fmt::format("Conditions: {}.", fmt::join(space_.conditions, "; ")));
+    if (totals_.baseline) body += html::element("p", describe_baseline(totals_));
     body += html::element("h2", "Fastest designs");
-    body += html::table(rows_of_designs(space_, totals_, fastest_designs(space_, times_)));
-    body += curves() + heat_maps() + front() + remarks();
+    body +=
+        html::table(rows_of_designs(space_, totals_, fastest_designs(designs_, kFastestListed)));
+    body += fronts() + causes() + curves() + heat_maps() + remarks();
     return html::page("Design-space sweep", body);
   }
 
  private:
-  [[nodiscard]] std::string time_title() const {
-    return space_.apps.size() == 1 ? "time (us)" : "geometric mean of the times (us)";
-  }
-
   [[nodiscard]] std::string curves() const {
     if (effects_.empty()) return "";
     std::string markup =
@@ -72,11 +80,12 @@ class SweepPage {
 
   [[nodiscard]] std::string heat_maps() const {
     if (effects_.size() < 2) return "";
-    std::string markup = html::element("h2", "Pairs of keys") +
-                         html::element("p",
-                                       "Each cell is the geometric mean time over all values of "
-                                       "the other keys, in microseconds. Designs that are "
-                                       "impossible or were not drawn are estimated from the rest.");
+    std::string markup =
+        html::element("h2", "Pairs of keys") +
+        html::element("p",
+                      "Each cell is the geometric mean time over all values of "
+                      "the other keys, in microseconds. Designs that are "
+                      "impossible, ruled out or not drawn are estimated from the rest.");
     for (std::size_t b = 1; b < std::min(effects_.size(), kMostMappedFactors); ++b) {
       for (std::size_t a = 0; a < b; ++a)
         markup += heat_map(effects_[a].factor, effects_[b].factor);
@@ -84,32 +93,26 @@ class SweepPage {
     return markup;
   }
 
-  [[nodiscard]] std::string front() const {
-    const std::vector<double> costs = resources_of(space_);
-    const std::vector<std::size_t> designs = pareto_front(costs, times_);
-    if (designs.empty()) return "";
-    std::vector<html::Dot> dots;
-    dots.reserve(costs.size());
-    for (std::size_t design = 0; design < costs.size(); ++design)
-      dots.push_back({100 * costs[design], times_[design]});
-    Rows rows = rows_of_designs(space_, totals_, designs);
-    std::vector<html::NamedDot> named;
-    rows.front().emplace_back("resources (%)");
-    for (std::size_t i = 0; i < designs.size(); ++i) {
-      std::vector<std::string>& row = rows[i + 1];
-      row.push_back(fmt::format("{:.0f}", dots[designs[i]].x));
-      std::string name = row.front();
-      for (std::size_t key = 1; key <= space_.keys.size(); ++key)
-        name += fmt::format(", {}={}", rows.front()[key], row[key]);
-      named.push_back({dots[designs[i]], name});
-    }
-    return html::element("h2", "Pareto front") +
-           html::element(
-               "p",
-               "No design is both leaner and faster than these. Resources are the mean of "
-               "where each varied key stands between its leanest value (0%) and its "
-               "richest (100%); they are no measure of area, power or price.") +
-           html::scatter_chart("resources (%)", time_title(), dots, named) + html::table(rows);
+  [[nodiscard]] std::string fronts() const {
+    if (totals_.shown.empty()) return "";
+    std::vector<std::size_t> front = front_of(designs_);
+    const std::string about = fmt::format(
+        "Each line joins the designs that no faster one matches in that cost. Over time, energy "
+        "and area at once, the front has {}{}:",
+        front.size(), front.size() > kMostOfFrontListed ? ", of which these are the fastest" : "");
+    front.resize(std::min(front.size(), kMostOfFrontListed));
+    return html::element("h2", "Pareto fronts") + markup_of(front_charts(space_, totals_)) +
+           html::element("p", about) + html::table(rows_of_designs(space_, totals_, front));
+  }
+
+  [[nodiscard]] std::string causes() const {
+    if (totals_.shown.empty()) return "";
+    return html::element("h2", "Bottlenecks") +
+           html::element("p",
+                         "For the fastest designs, and some along the front: what limits each "
+                         "application's kernels, and in which share of its time.") +
+           html::table(rows_of_bottlenecks(space_, totals_)) + html::element("h2", "Cycle stacks") +
+           markup_of(stack_charts(space_, totals_));
   }
 
   [[nodiscard]] std::string remarks() const {
@@ -122,7 +125,7 @@ class SweepPage {
 
   const SweepSpace& space_;
   const SweepTotals& totals_;
-  std::vector<double> times_;
+  std::vector<DesignFigures> designs_;
   std::vector<Factor> factors_;
   SweepFit fit_;
   std::vector<FactorEffect> effects_;

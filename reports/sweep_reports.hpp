@@ -22,12 +22,27 @@ class SweepTable {
 
   const SweepSpace& space_;
   std::vector<std::string> columns_;
+  std::vector<std::string> quoted_columns_;
 };
+
+/// A row for each design that meets the conditions.
+std::string designs_csv(const SweepSpace& space, const SweepTotals& totals);
+/// The same rows, as a list of objects.
+std::string designs_json(const SweepSpace& space, const SweepTotals& totals);
 
 /// For the terminal: the best designs, and each key's effect.
 std::string sweep_summary(const SweepSpace& space, const SweepTotals& totals);
 
-/// The summary as a page that needs no network, with curves, heat maps and a Pareto front.
+/// The summary as a page that needs no network, with fronts, cycle stacks, curves and heat maps.
 std::string sweep_page(const SweepSpace& space, const SweepTotals& totals);
+
+struct FigureFile {
+  std::string name;
+  std::string svg;
+};
+/// The page's fronts and cycle stacks, each as a file that stands by itself.
+std::vector<FigureFile> sweep_figure_files(const SweepSpace& space, const SweepTotals& totals);
+/// All the names that those may have.
+std::vector<std::string> names_of_figure_files(std::size_t apps);
 
 }  // namespace ppt

@@ -47,7 +47,7 @@ std::vector<Setting> plan_options_of(const Values& values) {
   const auto add = [&](const char* key, const std::string& text) {
     options.push_back({key, text, "the command line"});
   };
-  for (const char* key : {"granularity", "launch", "samples", "seed"}) {
+  for (const char* key : {"granularity", "launch", "samples", "search", "seed"}) {
     if (const auto text = values.one(key)) add(key, *text);
   }
   if (values.has("kernel"))
@@ -88,6 +88,10 @@ Command parse_sweep(const Strings& arguments) {
                        .csv = values.one("csv"),
                        .json = values.one("json"),
                        .html = values.one("html"),
+                       .designs = values.one("designs"),
+                       .figures = values.one("figures"),
+                       .baseline = values.one("baseline"),
+                       .conditions = values.many("where"),
                        .dry_run = values.has("dry-run"),
                        .statistics = values.has("statistics")};
   if (words.size() > 1 || (command.plan && command.plan->find('.') == std::string::npos &&
@@ -107,9 +111,9 @@ Command parse_sweep(const Strings& arguments) {
     command.varied.push_back({key, std::string(list), "--vary"});
   }
   std::set<std::filesystem::path> files;
-  for (const auto& file : {command.csv, command.json, command.html}) {
+  for (const auto& file : {command.csv, command.json, command.html, command.designs}) {
     if (file && !files.insert(std::filesystem::path(*file).lexically_normal()).second)
-      throw UsageError("--csv, --json and --html need a file each");
+      throw UsageError("--csv, --json, --html and --designs need a file each");
   }
   return command;
 }

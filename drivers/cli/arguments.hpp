@@ -60,6 +60,10 @@ struct RunCommand : PredictingCommand {
   std::optional<std::string> trace_folder;
   TraceFormat format = TraceFormat::kNative;
   std::map<std::string, std::string> variables;  ///< for the program's environment
+  std::filesystem::path folder;                  ///< where the program runs; ppt's own, if empty
+  /// Whether it is a step of another command. It then prints no table, and the program's output
+  /// goes to standard error.
+  bool is_step = false;
 };
 
 struct SweepCommand {
@@ -73,6 +77,10 @@ struct SweepCommand {
   std::optional<std::string> csv;
   std::optional<std::string> json;
   std::optional<std::string> html;
+  std::optional<std::string> designs;
+  std::optional<std::string> figures;  ///< a folder
+  std::optional<std::string> baseline;
+  std::vector<std::string> conditions;
   bool dry_run = false;
   bool statistics = false;
 };

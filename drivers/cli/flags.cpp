@@ -98,9 +98,15 @@ po::options_description sweep_options() {
   options.add_options()                                                                           //
       ("vary", takes_many("KEY=VALUES"), "such as l2.size=20MiB,40MiB or sms=64:160:8")           //
       ("samples", takes_one("N"), "only this many designs of the grid, drawn at random")          //
-      ("seed", takes_one("N"), "of that draw (default: 1)")                                       //
-      ("html", takes_one("FILE"), "also write a page with curves, heat maps and a Pareto front")  //
-      ("dry-run", "check the plan and show its size")                                             //
+      ("search", takes_one("N"), "only this many, chosen to find the best and the front")         //
+      ("seed", takes_one("N"), "of that draw or search (default: 1)")                             //
+      ("baseline", takes_one("GPU"), "what speed-ups are relative to (default: the first GPU)")   //
+      ("where", takes_many("CONDITION"), "only designs that meet it, such as 'area <= 800 mm2'")  //
+      ("designs", takes_one("FILE"), "write a CSV with a row for each design")                    //
+      ("html", takes_one("FILE"),
+       "write a page with fronts, cycle stacks, curves and heat maps")                 //
+      ("figures", takes_one("DIR"), "write the fronts and cycle stacks as SVG files")  //
+      ("dry-run", "check the plan and show its size")                                  //
       ("statistics", "say how many messages the work took");
   return options;
 }

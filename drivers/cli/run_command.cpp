@@ -149,7 +149,9 @@ class ProgramRun {
     program.variables["NVTX_INJECTION64_PATH"] = preload.driver();
     if (command_.outputs.timeline) program.variables[run::kAnnotationsVariable] = "1";
     program.variables[run::kAddressVariable] = listener.address();
-    if (command_.outputs.takes_standard_output()) program.output = STDERR_FILENO;
+    if (command_.outputs.takes_standard_output() || command_.is_step)
+      program.output = STDERR_FILENO;
+    program.folder = command_.folder;
     const toolchain::Ending ending = run::run_in_foreground(program);
     listener.finish();
     tell("");  // The program may have died while its progress was shown.
@@ -283,11 +285,13 @@ class ProgramRun {
       return !command_.options.wants(id) || !command_.choice.takes_all();
     });
     writer_.write_data(predictions.front(), logs.front());
-    const std::string advice = explain_all(command_, subject, writer_);
+    const std::string advice = command_.is_step ? "" : explain_all(command_, subject, writer_);
     std::string by_name;
     if (command_.outputs.timeline)
       by_name = writer_.write(predictions.front(), recording_.timeline(predictions.front()));
-    if (!predictions.front().kernels.empty() || !predictions.front().library_calls.empty()) {
+    const bool has_work =
+        !predictions.front().kernels.empty() || !predictions.front().library_calls.empty();
+    if (has_work && !command_.is_step) {
       std::string text = '\n' + summary(predictions, logs) + by_name + advice;
       if (command_.outputs.folder) text += "\nReports are in " + *command_.outputs.folder + '\n';
       if (trace.is_kept) {

@@ -1,11 +1,13 @@
 #include "drivers/cli/sweep_command.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "drivers/cli/output.hpp"
 #include "drivers/cli/progress_bar.hpp"
+#include "drivers/cli/sweep_programs.hpp"
 #include "drivers/files/command_files.hpp"
 #include "engine/sweep.hpp"
 #include "engine/together.hpp"
@@ -36,47 +38,108 @@ Plan plan_of(const SweepCommand& command) {
   for (const auto& [key, setting] : fixed) plan.fixed.push_back(setting);
   for (const Setting& values : command.varied) plan.vary(values);
   for (const Setting& option : command.options) plan.set_option(option);
+  if (!command.conditions.empty()) plan.conditions.clear();
+  for (const std::string& condition : command.conditions)
+    plan.conditions.push_back({"where", condition, "--where"});
+  if (command.baseline) plan.baseline = {*command.baseline, *command.baseline, {}};
+  if (command.designs && !plan.baseline && !plan.gpus.empty()) plan.baseline = plan.gpus.front();
   plan.options.threads = command.threads;
   return plan;
 }
 
+std::string describe_designs(const SweepSpace& space, const Plan& plan) {
+  std::string text =
+      space.searched
+          ? fmt::format("a search among {:.12g} designs, of which it predicts at most {}",
+                        *space.searched, with_commas(plan.search.value_or(0)))
+          : describe_points(space);
+  text += fmt::format("\n  gpu: {}\n", printable(fmt::format("{}", fmt::join(space.gpus, ", "))));
+  for (const SweepKey& key : space.keys) {
+    text += printable(fmt::format("  {}: {} values, from {} to {}", key.name, key.values.size(),
+                                  key.values.front(), key.values.back())) +
+            '\n';
+  }
+  return text;
+}
+
 class SweepRun {
  public:
-  SweepRun(const SweepCommand& command, Team& team) : command_(command), team_(team) {}
+  SweepRun(const SweepCommand& command, Team& team) : command_(command), team_(team) {
+    for (const auto& file : tables_and_page()) {
+      if (file && !journal_ && files::is_plain_file(*file)) journal_ = *file + ".journal";
+    }
+  }
 
   bool run() {
     together(team_, [&] {
-      const Plan plan = plan_of(command_);
-      sweep_.emplace(plan, kernel_cells);
-      if (team_.leads()) prepare(plan);
+      plan_ = plan_of(command_);
+      if (has_programs(plan_)) {
+        space_ = space_of(plan_);
+      } else {
+        sweep_.emplace(plan_, kernel_cells);
+      }
+      if (team_.leads()) check_files();
     });
-    if (command_.dry_run) return true;
+    if (command_.dry_run) {
+      if (team_.leads()) write_output("-", describe_plan());
+      return true;
+    }
+    if (!sweep_) trace();
+    together(team_, [&] {
+      if (!sweep_) sweep_.emplace(plan_, kernel_cells);
+      if (team_.leads()) open_journal();
+    });
     const SweepTraffic traffic = predict_all();
     return !team_.leads() || report(traffic);
   }
 
  private:
-  void prepare(const Plan& plan) {
-    std::optional<std::string> journal;
-    for (const auto& file : {command_.csv, command_.json, command_.html}) {
-      if (file && !journal && files::is_plain_file(*file)) journal = *file + ".journal";
-    }
+  [[nodiscard]] std::array<std::optional<std::string>, 4> tables_and_page() const {
+    return {command_.csv, command_.json, command_.html, command_.designs};
+  }
+
+  void check_files() const {
     files::CommandFiles files;
     if (command_.plan) files.reads(*command_.plan, "the plan");
-    files.reads_inputs_of(plan);
+    files.reads_inputs_of(plan_);
     files.writes("--csv", command_.csv);
     files.writes("--json", command_.json);
     files.writes("--html", command_.html);
-    files.writes("the journal", journal);
+    files.writes("--designs", command_.designs);
+    files.writes("the journal", journal_);
+    if (command_.figures && !command_.dry_run) {
+      files::make_folder(*command_.figures);
+      for (const std::string& name : names_of_figure_files(plan_.apps.size()))
+        files.writes("--figures", std::filesystem::path(*command_.figures) / name);
+    }
     files.check();
-    if (command_.dry_run) return write_output("-", describe_plan());
-    if (!journal) return;
-    const Sweep::Found found = sweep_->open_journal(*journal, "/proc/self/exe");
+  }
+
+  /// All ranks must see the traces, so they lie beside the journal or in the working folder.
+  void trace() {
+    if (team_.leads() && !journal_)
+      passing_traces_.emplace([] {
+        return absolute(std::filesystem::path(fmt::format("ppt-sweep-{}.traces", getpid())));
+      });
+    traces_ =
+        passing_traces_ ? passing_traces_->path().string() : journal_.value_or("") + ".traces";
+    try {
+      trace_programs(plan_, *traces_, team_);
+    } catch (const Error&) {
+      if (team_.leads() && !(journal_ && std::filesystem::exists(*journal_)))
+        remove_traces(*traces_);
+      throw;
+    }
+  }
+
+  void open_journal() {
+    if (!journal_) return;
+    const Sweep::Found found = sweep_->open_journal(*journal_, "/proc/self/exe");
     if (found.stale > 0) {
       complain("warning",
                fmt::format("{}: {} of its results are not used, since the plan, a GPU, a "
                            "trace or ppt itself has changed",
-                           *journal, with_commas(found.stale)));
+                           *journal_, with_commas(found.stale)));
     }
     if (found.rows > 0) {
       tell(fmt::format("resuming: {} of {} rows are done\n", with_commas(found.rows),
@@ -85,14 +148,8 @@ class SweepRun {
   }
 
   [[nodiscard]] std::string describe_plan() const {
-    const SweepSpace& space = sweep_->space();
-    std::string text = fmt::format("{}\n  gpu: {}\n", describe_points(space),
-                                   printable(fmt::format("{}", fmt::join(space.gpus, ", "))));
-    for (const SweepKey& key : space.keys) {
-      text += printable(fmt::format("  {}: {} values, from {} to {}", key.name, key.values.size(),
-                                    key.values.front(), key.values.back())) +
-              '\n';
-    }
+    if (!sweep_) return describe_designs(space_, plan_) + "Its programs have not been run.\n";
+    const std::string text = describe_designs(sweep_->space(), plan_);
     const SweepSize size = sweep_->size();
     return text + fmt::format("{} rows, from {} passes of a kernel through the memory model\n",
                               with_commas(size.rows), with_commas(size.profiles));
@@ -122,8 +179,15 @@ class SweepRun {
   bool report(const SweepTraffic& traffic) {
     const SweepTotals totals = write_rows();
     if (command_.html) write_output(*command_.html, sweep_page(sweep_->space(), totals));
+    if (command_.designs) write_output(*command_.designs, designs_csv(sweep_->space(), totals));
+    if (command_.figures) {
+      for (const auto& [name, svg] : sweep_figure_files(sweep_->space(), totals))
+        write_output(std::filesystem::path(*command_.figures) / name, svg,
+                     OutputFile::Links::kReplaced);
+    }
     sweep_->remove_journal();
-    if (command_.csv != "-" && command_.json != "-" && command_.html != "-")
+    if (traces_) remove_traces(*traces_);
+    if (std::ranges::count(tables_and_page(), std::optional<std::string>("-")) == 0)
       write_output("-", sweep_summary(sweep_->space(), totals));
     if (command_.statistics) {
       tell(
@@ -143,6 +207,11 @@ class SweepRun {
 
   const SweepCommand& command_;
   Team& team_;
+  std::optional<std::string> journal_;
+  std::optional<std::string> traces_;        // the folder for those of the plan's programs
+  std::optional<Temporary> passing_traces_;  // that folder, where nothing can be resumed
+  Plan plan_;
+  SweepSpace space_;  // until the programs are traced, and there is a sweep
   std::optional<Sweep> sweep_;
 };
 

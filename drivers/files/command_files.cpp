@@ -48,7 +48,14 @@ void CommandFiles::reads_gpus(std::span<const std::string> names_or_paths) {
 
 void CommandFiles::reads_inputs_of(const Plan& plan) {
   for (const Plan::BaseGpu& gpu : plan.gpus) reads_gpus({&gpu.name_or_path, 1});
-  for (const Plan::Application& app : plan.apps) reads_trace(app.folder);
+  if (plan.baseline &&
+      std::ranges::count(plan.gpus, plan.baseline->label, &Plan::BaseGpu::label) == 0)
+    reads_gpus({&plan.baseline->name_or_path, 1});
+  for (const Plan::Application& app : plan.apps) {
+    if (app.program.empty()) reads_trace(app.folder);
+    for (const std::string& word : app.program)
+      reads(app.folder / word, "named in a program's command");
+  }
 }
 
 void CommandFiles::runs(const fs::path& program, std::span<const std::string> arguments) {

@@ -59,14 +59,18 @@ std::string predict_app(const std::string& folder, const Gpu& gpu, const Options
   });
 }
 
-/// Returns the JSON. The paths of the page and the journal are absolute.
-py::bytes sweep_plan(const std::string& plan_or_file, bool is_file, const Options& options,
-                     unsigned threads, const std::optional<std::string>& page,
-                     const std::optional<std::string>& journal, const std::string& program) {
+/// Returns the JSON of the results, and if `by_design` that of the designs in place of their rows.
+/// The paths of the page and the journal are absolute.
+std::pair<py::bytes, py::bytes> sweep_plan(const std::string& plan_or_file, bool is_file,
+                                           bool by_design, const Options& options, unsigned threads,
+                                           const std::optional<std::string>& page,
+                                           const std::optional<std::string>& journal,
+                                           const std::string& program) {
   return interruptibly([&](const std::function<void(double)>& on_progress) {
     Plan plan = is_file ? read_plan(plan_or_file) : parse_plan(plan_or_file, "ppt.sweep", "");
     for (const auto& [key, text] : options) plan.set_option({key, text, "ppt.sweep"});
     plan.options.threads = threads;
+    if (by_design && !plan.baseline && !plan.gpus.empty()) plan.baseline = plan.gpus.front();
     Sweep sweep(plan, kernel_cells);
     files::CommandFiles files;
     if (is_file) files.reads(plan_or_file, "the plan");
@@ -79,11 +83,13 @@ py::bytes sweep_plan(const std::string& plan_or_file, bool is_file, const Option
     sweep.run(alone, on_progress);
     const SweepTable table(sweep.space());
     std::string json = table.json_head();
-    SweepTotals totals = sweep.read([&](const SweepPoint& point) { json += table.json(point); });
+    SweepTotals totals = sweep.read([&](const SweepPoint& point) {
+      if (!by_design) json += table.json(point);
+    });
     if (page) files::write_output(*page, sweep_page(sweep.space(), totals));
     totals.warnings.insert(totals.warnings.begin(), totals.errors.begin(), totals.errors.end());
     json += SweepTable::json_tail(totals);
-    return json;
+    return std::pair(json, by_design ? designs_json(sweep.space(), totals) : "");
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
-#include <climits>
 #include <numeric>
 #include <random>
 #include <set>
@@ -27,12 +26,6 @@ constexpr Limit kKeys{1'000, "varied keys"};
 constexpr Limit kTrials{1'000'000, "pairs of a GPU and a varied value"};
 
 using Choices = std::vector<std::uint16_t>;
-
-void lay_over(Settings& settings, Setting setting) {
-  setting.layer = INT_MAX;
-  const std::string key = setting.key;
-  settings[key] = std::move(setting);
-}
 
 /// Empty if a varied unit scales the key, which the value would prevent if it lay over the GPU.
 std::string own_value(const std::string& key, const Settings& gpu,
@@ -58,6 +51,44 @@ double size_of_grid(const Plan& plan) {
 
 bool is_sampled(const Plan& plan) {
   return plan.samples && static_cast<double>(*plan.samples) < size_of_grid(plan);
+}
+
+double number_of_designs(const Plan& plan) {
+  const double cells = is_sampled(plan) ? static_cast<double>(*plan.samples) : size_of_grid(plan);
+  return cells *
+         static_cast<double>(plan.gpus.size() * std::max<std::size_t>(plan.listed.size(), 1));
+}
+
+/// A search that could afford every design is a whole sweep.
+bool is_searched(const Plan& plan) {
+  return plan.search && static_cast<double>(*plan.search) < number_of_designs(plan);
+}
+
+void check_size(const Plan& plan) {
+  if (plan.apps.empty()) throw Error("the plan names no application; give 'apps: [DIR, ...]'");
+  if (plan.gpus.empty()) throw Error("the plan names no GPU; give 'gpus: [GPU, ...]'");
+  if (plan.samples && plan.axes.empty())
+    throw Error("samples are drawn from the varied keys, and no key is varied");
+  if (plan.samples && plan.search) throw Error("give samples or a search, not both");
+  const double designs =
+      is_searched(plan) ? static_cast<double>(*plan.search) : number_of_designs(plan);
+  if (const double points = designs * static_cast<double>(plan.apps.size()); points > kMostPoints) {
+    throw Error(
+        fmt::format("the plan has {:.0f} points, more than the limit of 1,000,000; draw samples "
+                    "from its grid, or search it",
+                    points));
+  }
+  std::uint64_t values = plan.listed.size();
+  for (const Plan::Axis& axis : plan.axes) values += axis.values.size();
+  kTrials.check(values * plan.gpus.size(), "the plan");
+}
+
+Search::Axis axis_of(std::size_t size, const std::vector<double>& amounts) {
+  Search::Axis axis{std::vector<std::uint32_t>(size), !amounts.empty()};
+  std::iota(axis.rising.begin(), axis.rising.end(), 0);
+  if (axis.is_ordered)
+    std::ranges::stable_sort(axis.rising, {}, [&](std::uint32_t place) { return amounts[place]; });
+  return axis;
 }
 
 /// Draws distinct cells of the grid. The C++ standard fixes this generator's output, but not that
@@ -108,32 +139,26 @@ void add_amounts(SweepKey& key) {
 
 }  // namespace
 
-Designs::Designs(const Plan& plan) {
-  if (plan.apps.empty()) throw Error("the plan names no application; give 'apps: [DIR, ...]'");
-  if (plan.gpus.empty()) throw Error("the plan names no GPU; give 'gpus: [GPU, ...]'");
-  if (plan.samples && plan.axes.empty())
-    throw Error("samples are drawn from the varied keys, and no key is varied");
-  const double cells = plan.samples
-                           ? std::min(size_of_grid(plan), static_cast<double>(*plan.samples))
-                           : size_of_grid(plan);
-  const double points = cells * static_cast<double>(plan.apps.size() * plan.gpus.size() *
-                                                    std::max<std::size_t>(plan.listed.size(), 1));
-  if (points > kMostPoints) {
-    throw Error(fmt::format(
-        "the plan has {:.0f} points, more than the limit of 1,000,000; draw samples from its grid",
-        points));
-  }
-  std::uint64_t values = 0;
-  for (const Plan::Axis& axis : plan.axes) values += axis.values.size();
-  kTrials.check(values * plan.gpus.size(), "the plan");
+Designs::Designs(const Plan& plan)
+    : formulas_(plan.fixed), conditions_(plan.conditions), seed_(plan.seed) {
+  check_size(plan);
+  space_.derived_keys = formulas_.keys();
+  for (const Setting& condition : plan.conditions) space_.conditions.push_back(condition.text);
+  if (is_searched(plan)) space_.searched = number_of_designs(plan);
   space_.granularity = plan.options.granularity;
   space_.launch = plan.options.launch;
   for (const Plan::Application& app : plan.apps) add_label(space_.apps, app.label, "application");
   load_bases(plan);
   name_keys(plan);
-  list_designs(plan);
+  list_heads(plan);
   for (SweepKey& key : space_.keys) add_amounts(key);
+  check_expressions();
+  if (!space_.searched) list_designs(plan);
+  group_.resize(space_.searched ? plan.search.value_or(0) : space_.designs());
+  std::iota(group_.begin(), group_.end(), 0);
+  groups_ = group_.size();
   form_groups();
+  fingerprint_ = hash_of(plan);
 }
 
 void Designs::load_bases(const Plan& plan) {
@@ -141,7 +166,9 @@ void Designs::load_bases(const Plan& plan) {
     Base& base =
         bases_.emplace_back(Base{gpu.name_or_path, load_settings(kGpuFolder, gpu.name_or_path)});
     for (const Setting& setting : gpu.changes) lay_over(base.settings, setting);
-    for (const Setting& setting : plan.fixed) lay_over(base.settings, setting);
+    for (const Setting& setting : plan.fixed) {
+      if (!formulas_.derives(setting.key)) lay_over(base.settings, setting);
+    }
     std::string label = gpu.label;
     for (const std::string& name : shipped_gpus()) {
       if (lower_case(name) == lower_case(label)) label = name;
@@ -150,7 +177,7 @@ void Designs::load_bases(const Plan& plan) {
     try {
       make_gpu(base.name_or_path, base.settings);
     } catch (const ImpossibleGpu&) {
-      if (plan.axes.empty() && plan.listed.empty()) throw;
+      if (plan.axes.empty() && plan.listed.empty() && space_.derived_keys.empty()) throw;
     }
   }
 }
@@ -163,6 +190,20 @@ void Designs::check(const Setting& setting) const {
     lay_over(settings, setting);
     try {
       make_gpu(base.name_or_path, std::move(settings));
+    } catch (const ImpossibleGpu&) {
+      continue;
+    }
+  }
+}
+
+/// Names and units are the same in every design of a GPU, so one design of each shows their faults.
+void Designs::check_expressions() const {
+  if (space_.derived_keys.empty() && space_.conditions.empty()) return;
+  for (std::size_t head = 0; head < heads_.size(); head += heads_.size() / bases_.size()) {
+    Choices choices = heads_[head];
+    choices.resize(space_.keys.size() + 1);
+    try {
+      conditions_.check(gpu_with(choices));
     } catch (const ImpossibleGpu&) {
       continue;
     }
@@ -202,7 +243,7 @@ void Designs::name_keys(const Plan& plan) {
   }
 }
 
-void Designs::list_designs(const Plan& plan) {
+void Designs::list_heads(const Plan& plan) {
   const std::size_t listed_keys = space_.keys.size() - plan.axes.size();
   std::vector<std::map<std::string, std::uint16_t>> known(listed_keys);
   // A point that leaves a key out has its GPU's own value.
@@ -218,24 +259,57 @@ void Designs::list_designs(const Plan& plan) {
       throw Error(key.name, "more than the limit of 10,000 values");
     return entry->second;
   };
-  const Choices cells = cells_of(plan);
-  const std::size_t width = plan.axes.size();
   const std::vector<std::vector<Setting>> no_change(1);
   for (std::size_t gpu = 0; gpu < bases_.size(); ++gpu) {
     for (const std::vector<Setting>& point : plan.listed.empty() ? no_change : plan.listed) {
-      Choices head{static_cast<std::uint16_t>(gpu)};
+      Choices& head = heads_.emplace_back(1, static_cast<std::uint16_t>(gpu));
       for (std::size_t k = 0; k < listed_keys; ++k) head.push_back(choose(k, point, bases_[gpu]));
-      std::span<const std::uint16_t> rest = cells;
-      do {
-        std::ranges::copy(head, std::back_inserter(space_.choices));
-        std::ranges::copy(rest.first(width), std::back_inserter(space_.choices));
-        rest = rest.subspan(width);
-      } while (!rest.empty());
     }
   }
 }
 
-/// This only orders the work. Whether a profile serves a design is asked of the profile itself.
+void Designs::list_designs(const Plan& plan) {
+  const Choices cells = cells_of(plan);
+  const std::size_t width = plan.axes.size();
+  for (const Choices& head : heads_) {
+    std::span<const std::uint16_t> rest = cells;
+    do {
+      std::ranges::copy(head, std::back_inserter(space_.choices));
+      std::ranges::copy(rest.first(width), std::back_inserter(space_.choices));
+      rest = rest.subspan(width);
+    } while (!rest.empty());
+  }
+}
+
+/// A search's first axis is the head, and the others are those of the grid.
+Designs::Choices Designs::choices_of(const Search::Cell& cell) const {
+  Choices choices = heads_[cell.front()];
+  choices.insert(choices.end(), cell.begin() + 1, cell.end());
+  return choices;
+}
+
+Search Designs::start_search() const {
+  std::vector<Search::Axis> axes{axis_of(heads_.size(), {})};
+  for (const SweepKey& key : std::span(space_.keys).subspan(heads_.front().size() - 1))
+    axes.push_back(axis_of(key.values.size(), key.amounts));
+  const auto admits = [this](const Search::Cell& cell) {
+    try {
+      return conditions_.admit(gpu_with(choices_of(cell)));
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  return {std::move(axes), capacity(), seed_, admits};
+}
+
+void Designs::add(const std::vector<Search::Cell>& cells) {
+  for (const Search::Cell& cell : cells)
+    std::ranges::copy(choices_of(cell), std::back_inserter(space_.choices));
+  form_groups();
+}
+
+/// Orders the designs that have no position yet. This only orders the work: whether a profile
+/// serves a design is asked of the profile itself.
 void Designs::form_groups() {
   std::vector<std::size_t> profiled;
   for (std::size_t key = 0; key < space_.keys.size(); ++key) {
@@ -249,30 +323,42 @@ void Designs::form_groups() {
     }
     return false;
   };
+  const auto first = static_cast<std::uint32_t>(order_.size());
   order_.resize(space_.designs());
-  std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::stable_sort(order_, before);
+  std::iota(order_.begin() + first, order_.end(), first);
+  std::stable_sort(order_.begin() + first, order_.end(), before);
   position_.resize(order_.size());
-  group_.resize(order_.size());
-  for (std::uint32_t i = 0; i < order_.size(); ++i) {
+  for (std::uint32_t i = first; i < order_.size(); ++i) {
     position_[order_[i]] = i;
-    if (i > 0) group_[i] = group_[i - 1] + (before(order_[i - 1], order_[i]) ? 1 : 0);
+    if (i == first || before(order_[i - 1], order_[i])) continue;
+    group_[i] = group_[i - 1];
+    --groups_;
   }
 }
 
 Gpu Designs::gpu(std::size_t design) const {
-  const Base& base = bases_[space_.gpu_of(design)];
+  const std::size_t width = space_.keys.size() + 1;
+  return gpu_with(std::span(space_.choices).subspan(design * width, width));
+}
+
+Gpu Designs::gpu_with(std::span<const std::uint16_t> choices) const {
+  const Base& base = bases_[choices.front()];
   Settings settings = base.settings;
   for (std::size_t key = 0; key < space_.keys.size(); ++key) {
-    const std::string& value = space_.value(design, key);
+    const std::string& value = space_.keys[key].values[choices[key + 1]];
     if (!value.empty()) lay_over(settings, {space_.keys[key].name, value, "impossible GPU"});
   }
+  formulas_.apply(base.name_or_path, settings);
   return make_gpu(base.name_or_path, std::move(settings));
 }
 
-std::uint64_t Designs::fingerprint() const {
+std::uint64_t Designs::hash_of(const Plan& plan) const {
   std::size_t hash = boost::hash_value(space_.choices);
   for (const SweepKey& key : space_.keys) boost::hash_combine(hash, std::tie(key.name, key.values));
+  boost::hash_combine(hash, std::tie(heads_, space_.conditions));
+  if (space_.searched) boost::hash_combine(hash, std::pair(capacity(), seed_));
+  for (const Setting& setting : plan.fixed)
+    boost::hash_combine(hash, std::tie(setting.key, setting.text));
   for (const Base& base : bases_) {
     boost::hash_combine(hash, base.name_or_path);
     for (const auto& [key, setting] : base.settings)

@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <climits>
 #include <set>
 
 #include "core/hardware/quantity.hpp"
@@ -125,13 +126,45 @@ class PlanReader {
     return gpu;
   }
 
+  Plan::Application program_of(const YAML::Node& map) const {
+    Plan::Application app{"", folder_};
+    for (const auto& entry : map) {
+      const Setting setting{lower_case(entry.first.Scalar()), entry.second.Scalar(),
+                            place_of(entry.first.Mark())};
+      if (setting.key == "name") {
+        app.label = setting.text;
+      } else if (setting.key == "sample") {
+        app.samples_program = quantity::flag(setting);
+      } else if (setting.key != "run") {
+        throw setting.error("unknown key; a program has name, run and sample");
+      } else if (!entry.second.IsSequence()) {
+        throw setting.error(
+            "expected a program and its arguments as a list, such as [./bfs, graph.txt]");
+      } else {
+        for (const YAML::Node& word : entry.second) app.program.push_back(text_of(word));
+      }
+    }
+    if (app.program.empty() || app.program.front().empty())
+      throw Error(place_of(map.Mark()), "apps: a program needs 'run: [PROGRAM, ARG, ...]'");
+    if (app.label.empty()) app.label = fmt::format("{}", fmt::join(app.program, " "));
+    return app;
+  }
+
+  Plan::Application app_of(const YAML::Node& item, const Setting& section) const {
+    if (item.IsMap()) return program_of(item);
+    if (item.Scalar().empty()) throw section.error("expected trace folders");
+    return {item.Scalar(), folder_ / item.Scalar()};
+  }
+
   void take(const std::string& key, const YAML::Node& value, const YAML::Mark& mark) {
     Setting section{key, "", place_of(mark)};
     if (key == "apps") {
-      for (const YAML::Node& item : items_of(value)) {
-        if (item.Scalar().empty()) throw section.error("expected trace folders");
-        plan_.apps.push_back({item.Scalar(), folder_ / item.Scalar()});
-      }
+      for (const YAML::Node& item : items_of(value)) plan_.apps.push_back(app_of(item, section));
+    } else if (key == "baseline") {
+      plan_.baseline = gpu_of(value, section);
+    } else if (key == "where") {
+      for (const YAML::Node& item : items_of(value))
+        plan_.conditions.push_back({key, text_of(item), place_of(item.Mark())});
     } else if (key == "gpus") {
       for (const YAML::Node& item : items_of(value)) plan_.gpus.push_back(gpu_of(item, section));
     } else if (key == "set") {
@@ -171,14 +204,16 @@ void Plan::set_option(const Setting& option) {
     options.strict = quantity::flag(option);
   } else if (option.key == "samples") {
     samples = quantity::count(option, {1, 1e6});
+  } else if (option.key == "search") {
+    search = quantity::count(option, {1, 1e6});
   } else if (option.key == "seed") {
     const auto number = to_integer<std::uint64_t>(option.text);
     if (!number) throw unexpected(option, "a whole number from 0");
     seed = *number;
   } else {
-    const std::vector<std::string> keys{"version", "apps",    "gpus",  "set",         "vary",
-                                        "points",  "samples", "seed",  "granularity", "launch",
-                                        "kernels", "isa",     "strict"};
+    const std::vector<std::string> keys{
+        "version",     "apps",   "gpus",    "set", "vary",   "points",   "samples", "seed",
+        "granularity", "launch", "kernels", "isa", "strict", "baseline", "where",   "search"};
     throw option.error(fmt::format("unknown key{}; a plan has {}", suggestion(option.key, keys),
                                    fmt::join(keys, ", ")));
   }
@@ -188,6 +223,12 @@ void Plan::vary(const Setting& values) {
   auto axis = std::ranges::find(axes, values.key, &Axis::key);
   if (axis == axes.end()) axis = axes.emplace(axis);
   *axis = {values.key, values.place, expand_values(values)};
+}
+
+void lay_over(Settings& settings, Setting setting) {
+  setting.layer = INT_MAX;
+  const std::string key = setting.key;
+  settings[key] = std::move(setting);
 }
 
 Plan parse_plan(const std::string& text, const std::string& name, const fs::path& folder) {

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/sweep/warnings.hpp"
-
 namespace ppt {
 namespace {
 
@@ -54,47 +52,6 @@ std::string text_of_options(const Plan& plan) {
   return text;
 }
 
-/// Sums points up as they pass.
-class Tally {
- public:
-  explicit Tally(const SweepTasks& tasks) : space_(tasks.designs.space()) {
-    totals_.time_us.resize(space_.apps.size());
-  }
-
-  void add(const SweepPoint& point) {
-    double time_us = 0;
-    for (const SweepRow& row : point.rows) {
-      time_us += row.error.empty() ? row.time_us : NAN;
-      if (totals_.first_failure.empty() && !row.error.empty()) {
-        totals_.first_failure =
-            fmt::format("{} (point {}: {})", row.error, space_.number_of(point.app, point.design),
-                        describe_point(space_, point));
-      }
-      if (row.kernel && row.error.empty()) failures_[*row.kernel].clear();
-      if (row.kernel && !row.error.empty()) failures_.try_emplace(*row.kernel, row.error);
-    }
-    totals_.time_us[point.app].push_back(time_us);
-    if (std::isnan(time_us)) ++totals_.failed_points;
-    if (point.design + 1 == space_.designs()) finish_app();
-  }
-
-  SweepTotals take() { return std::move(totals_); }
-
- private:
-  void finish_app() {
-    if (failures_.empty() && totals_.errors.empty())
-      totals_.errors.push_back("no design is possible; " + totals_.first_failure);
-    for (const auto& [id, message] : failures_) {
-      if (!message.empty()) totals_.errors.push_back(fmt::format("{} (kernel {})", message, id));
-    }
-    failures_.clear();
-  }
-
-  const SweepSpace& space_;
-  SweepTotals totals_;
-  std::map<unsigned, std::string> failures_;  // by kernel; empty once a design has predicted it
-};
-
 }  // namespace
 
 SweepStore::SweepStore(const SweepTasks& tasks)
@@ -103,10 +60,16 @@ SweepStore::SweepStore(const SweepTasks& tasks)
 }
 
 SweepStore::SweepStore(const SweepTasks& tasks, const Plan& plan, const fs::path& file,
-                       const fs::path& program)
+                       const fs::path& program, std::uint64_t baseline)
     : tasks_(tasks), offsets_(tasks.size()) {
-  const std::string common = fmt::format("{} {} {}", stamp_of(program), tasks.designs.fingerprint(),
-                                         text_of_options(plan));
+  std::string common = fmt::format("{} {} {}", stamp_of(program), tasks.designs.fingerprint(),
+                                   text_of_options(plan));
+  // Which design a search puts at a position depends on all the results before it.
+  if (tasks.designs.space().searched) {
+    common += fmt::format(" {}", baseline);
+    for (const Plan::Application& app : plan.apps)
+      common += fmt::format(" {}", stamp_of_app(app.folder));
+  }
   std::map<std::uint64_t, std::size_t> unit_of;
   std::string app;
   for (std::size_t unit = 0, first = 0; unit < tasks.units.size(); ++unit) {
@@ -120,7 +83,7 @@ SweepStore::SweepStore(const SweepTasks& tasks, const Plan& plan, const fs::path
   }
   journal_.emplace(file, [&](Journal::Name name, Journal::Offset offset) {
     const auto unit = unit_of.find(name.inputs);
-    if (unit == unit_of.end() || name.position >= tasks.designs.space().designs()) {
+    if (unit == unit_of.end() || name.position >= tasks.designs.capacity()) {
       ++found_.stale;
     } else if (std::exchange(offsets_.at(tasks.task(unit->second, name.position)), offset) == 0) {
       found_.rows += tasks.units[unit->second].rows;
@@ -134,31 +97,21 @@ void SweepStore::add(std::size_t task, std::string_view result) {
       result);
 }
 
-SweepTotals SweepStore::read(const std::function<void(const SweepPoint&)>& on_point) const {
-  const SweepSpace& space = tasks_.designs.space();
-  Tally tally(tasks_);
-  SweepWarnings warnings(space);
-  std::size_t end = 0;
-  for (std::size_t app = 0; app < space.apps.size(); ++app) {
-    const std::size_t first = end;
-    while (end < tasks_.units.size() && tasks_.units[end].app == app) ++end;
-    for (std::size_t design = 0; design < space.designs(); ++design) {
-      SweepPoint point{app, design, {}};
-      for (const std::string& text : tasks_.warnings[app]) warnings.add(text, point, std::nullopt);
-      for (std::size_t unit = first; unit < end; ++unit) {
-        const std::size_t task = tasks_.task(unit, tasks_.designs.position_of(design));
-        TaskResult result = TaskResult::decode(journal_->read(offsets_[task]));
-        for (const auto& [kernel, text] : result.warnings) warnings.add(text, point, kernel);
-        std::ranges::move(result.rows, std::back_inserter(point.rows));
-        if (!point.rows.back().kernel) break;  // An impossible design is one row.
-      }
-      tally.add(point);
-      on_point(point);
-    }
+TaskResult SweepStore::point(std::size_t app, std::size_t design) const {
+  TaskResult sum;
+  for (const KernelSet& set : std::ranges::equal_range(tasks_.units, app, {}, &KernelSet::app)) {
+    const auto unit = static_cast<std::size_t>(&set - tasks_.units.data());
+    const std::size_t task = tasks_.task(unit, tasks_.designs.position_of(design));
+    TaskResult result = TaskResult::decode(journal_->read(offsets_[task]));
+    if (!result.rows.back().kernel) return result;
+    std::ranges::move(result.rows, std::back_inserter(sum.rows));
+    std::ranges::move(result.warnings, std::back_inserter(sum.warnings));
+    sum.area_mm2 = result.area_mm2;
+    sum.energy_j += result.energy_j;
+    sum.causes.stack_us += result.causes.stack_us;
+    sum.causes.limited_us += result.causes.limited_us;
   }
-  SweepTotals totals = tally.take();
-  totals.warnings = warnings.texts();
-  return totals;
+  return sum;
 }
 
 }  // namespace ppt

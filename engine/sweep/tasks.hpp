@@ -19,19 +19,17 @@ struct SweepTasks {
   /// Checks the whole plan.
   explicit SweepTasks(const Plan& plan);
 
-  [[nodiscard]] std::size_t size() const { return units.size() * designs.space().designs(); }
+  [[nodiscard]] std::size_t size() const { return units.size() * designs.capacity(); }
   [[nodiscard]] std::size_t task(std::size_t unit, std::size_t position) const {
-    return (unit * designs.space().designs()) + position;
+    return (unit * designs.capacity()) + position;
   }
-  [[nodiscard]] std::size_t unit_of(std::size_t task) const {
-    return task / designs.space().designs();
-  }
+  [[nodiscard]] std::size_t unit_of(std::size_t task) const { return task / designs.capacity(); }
   [[nodiscard]] std::size_t position_of(std::size_t task) const {
-    return task % designs.space().designs();
+    return task % designs.capacity();
   }
   /// Tasks of the same group share a profile.
   [[nodiscard]] std::size_t group_of(std::size_t task) const {
-    return (unit_of(task) * designs.groups()) + designs.group_at(position_of(task));
+    return (unit_of(task) * designs.capacity()) + designs.group_at(position_of(task));
   }
   [[nodiscard]] Gpu gpu_of(std::size_t task) const {
     return designs.gpu(designs.design_at(position_of(task)));
@@ -53,6 +51,10 @@ struct TaskResult {
 
   std::vector<SweepRow> rows;
   std::vector<Warning> warnings;
+  bool is_ruled_out = false;  ///< by a condition on the hardware, so that nothing was predicted
+  double area_mm2 = NAN;
+  double energy_j = 0;
+  TimeByCause causes{};  // NOLINT(readability-redundant-member-init)
 
   [[nodiscard]] std::string encode() const;
   static TaskResult decode(std::string_view bytes);

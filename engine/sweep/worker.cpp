@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/hardware/die_area.hpp"
+#include "core/hardware/power.hpp"
 #include "core/support/temporary.hpp"
 #include "engine/caveats.hpp"
 #include "trace/formats/kept_traces.hpp"
@@ -18,14 +20,27 @@ double added_time_us(const KernelPrediction& kernel, double& all_ended_us) {
   return all_ended_us - from_us;
 }
 
-}  // namespace
-namespace {
+/// The board idles through a gap, and only once through the time in which kernels overlap.
+void add_figures(const KernelPrediction& kernel, double added_us, const Gpu& gpu,
+                 TaskResult& result) {
+  result.energy_j +=
+      kernel.energy.total_j() + energy_of({}, added_us - kernel.time_us, gpu).total_j();
+  for (const Cause cause : members<Cause>())
+    result.causes.stack_us[cause] +=
+        kernel.time_us * ratio(kernel.timing.stack[cause], kernel.timing.cycles);
+  result.causes.stack_us[Cause::kLaunch] += kernel.gap_us.value_or(0);
+  result.causes.limited_us[kernel.timing.bottleneck] += kernel.time_us;
+}
 
 constexpr std::size_t kTasksPerThread = 4;
 
 std::string failure(const std::exception& error) {
   return TaskResult{.rows = {{.kernel = {}, .error = error.what(), .cells = {}}}, .warnings = {}}
       .encode();
+}
+
+std::string ruled_out() {
+  return TaskResult{.rows = {{}}, .warnings = {}, .is_ruled_out = true}.encode();
 }
 
 }  // namespace
@@ -48,10 +63,12 @@ void SweepWorker::adopt(std::size_t task, ProfiledApp profiled) {
 TaskResult SweepWorker::result_on(const Gpu& gpu) const {
   Prediction prediction = retime(profiled_, gpu);
   TaskResult result;
+  result.area_mm2 = die_area(gpu).total();
   for (const std::string& text : profiled_.untimed.warnings) result.warnings.push_back({{}, text});
   double all_ended_us = 0;
   for (const KernelPrediction& kernel : prediction.kernels) {
     result.rows.push_back({kernel.id, "", added_time_us(kernel, all_ended_us), render_(kernel)});
+    add_figures(kernel, result.rows.back().time_us, gpu, result);
     if (prediction.warnings.empty()) continue;
     for (std::string& text : merged_warnings({kernel}))
       result.warnings.push_back({kernel.id, std::move(text)});
@@ -77,7 +94,9 @@ std::vector<std::string> SweepWorker::work(std::span<const std::uint32_t> batch)
   pool_.run(count, [&](std::size_t i, std::size_t /*worker*/) {
     try {
       Gpu gpu = tasks_.gpu_of(batch[i]);
-      if (profiled_.serves(gpu)) {
+      if (!tasks_.designs.conditions().admit(gpu)) {
+        results[i] = ruled_out();
+      } else if (profiled_.serves(gpu)) {
         results[i] = result_on(gpu).encode();
       } else {
         unserved[i] = std::move(gpu);

@@ -308,7 +308,7 @@ def test_the_summary_names_the_best_design_and_each_keys_effect(ppt):
     plan = [word for setting in per_cycle for word in ("--set", setting)]
     plan += ["--vary", "host.latency=1us,2us", "--vary", "clock=1GHz,4GHz,2GHz"]
     text = ppt.run("sweep", "-a", SAMPLES / "synthetic-pptgpu", "-c", "V100", *plan).stdout
-    assert re.search(r"time \(us\)\nV100 +2us +4GHz ", text), text
+    assert re.search(r"time \(us\)\nV100 +1us +4GHz ", text), text
     assert re.search(r"speed-up\nclock +1GHz +4GHz +4.000\nhost.latency +- +- +1.000\n", text), text
 
 
@@ -359,5 +359,5 @@ def test_names_stay_text_in_a_spreadsheet_and_a_page(ppt, accelsim_app, tmp_path
     page = Page(files["html"])
     assert folder in page.text and "script" not in page.tags
     assert not page.attributes & {"src", "href"} and "url(" not in page.text
-    assert page.tags.count("svg") == 3 + 3 + 1  # curves, heat maps and the front
+    assert page.tags.count("svg") == 3 + 1 + 3 + 3  # fronts, stacks, curves and heat maps
     assert page.tags.count("rect") == 3 * 4

@@ -157,8 +157,7 @@ TEST_CASE(
   const std::vector<FactorEffect> effects = effects_in(SweepFit(times, factors));
   CHECK(effects.at(0).time.at(1) == Approx(1.0 / 3).epsilon(1e-3));
   CHECK(effects.at(1).speed_up() == Approx(2).epsilon(1e-3));
-  CHECK(resources_of(space) == std::vector{0.5, 1.0, 0.0, 0.5});
-  CHECK(pareto_front(resources_of(space), times) == std::vector<std::size_t>{2, 0});
+  CHECK(pareto_front({2, 3, 1, 2}, times) == std::vector<std::size_t>{2, 0});
 }
 
 }  // namespace

@@ -14,13 +14,14 @@ def predict(folder: str, gpu: Gpu, options: dict[str, str], threads: int, /) -> 
 def sweep(
     plan_or_file: str,
     is_file: bool,
+    by_design: bool,
     options: dict[str, str],
     threads: int,
     page: str | None,
     journal: str | None,
     program: str,
     /,
-) -> bytes: ...
+) -> tuple[bytes, bytes]: ...
 def launch(
     ptx: str,
     kernel: str,

@@ -55,7 +55,11 @@ def sweep(
     points: Iterable[Mapping[str, Value]] = (),
     set: Mapping[str, Value] | None = None,
     samples: int | None = None,
+    search: int | None = None,
     seed: int | None = None,
+    baseline: Path | Gpu | None = None,
+    where: str | Iterable[str] = (),
+    designs: bool = False,
     granularity: int | None = None,
     launch: Launch | None = None,
     kernels: str | int | Iterable[int] | None = None,
@@ -67,10 +71,11 @@ def sweep(
 ) -> list[dict[str, Any]]:
     """A flat row for each point and kernel, as `pandas.DataFrame` takes them.
 
+    With `designs`, there is a row for each design in their place.
     Give a plan's file, or its sections as arguments. With a `journal`, results are kept in that
     file, and a later call with the same inputs predicts only what is not there yet.
     """
-    sections = {
+    sections: dict[str, object] = {
         "apps": [
             os.fspath(app) for app in ([apps] if isinstance(apps, str | os.PathLike) else apps)
         ],
@@ -80,13 +85,19 @@ def sweep(
         "vary": flattened(vary or {}),
         "points": [flattened(point) for point in points],
         "set": flattened(set or {}),
+        "where": [where] if isinstance(where, str) else list(where),
     }
+    if baseline is not None:
+        sections["baseline"] = _in_plan(baseline)
     if plan is not None and any(sections.values()):
-        raise TypeError("give a plan's file, or apps, gpus, vary, points and set; not both")
-    options = options_of(samples=samples, seed=seed, granularity=granularity, launch=launch)
-    text = _native.sweep(
+        raise TypeError("give a plan's file, or its sections as arguments; not both")
+    options = options_of(
+        samples=samples, search=search, seed=seed, granularity=granularity, launch=launch
+    )
+    text, of_designs = _native.sweep(
         json.dumps(sections, ensure_ascii=False) if plan is None else os.fspath(plan),
         plan is not None,
+        designs,
         options | options_of(kernels=kernels, isa=isa, strict=strict),
         threads_of(threads),
         _absolute(html),
@@ -96,5 +107,5 @@ def sweep(
     results = json.loads(text)
     for warning in results["warnings"]:
         warnings.warn(warning, stacklevel=2)
-    rows: list[dict[str, Any]] = results["rows"]
+    rows: list[dict[str, Any]] = json.loads(of_designs) if designs else results["rows"]
     return rows

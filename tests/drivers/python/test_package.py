@@ -227,3 +227,12 @@ def test_the_package_includes_the_program():
     command = [sys.executable, "-m", "ppt", "--version"]
     said = subprocess.run(command, cwd=BUILT, capture_output=True, text=True, check=True).stdout
     assert said == f"ppt {package.__version__}\n"
+
+
+def test_sweep_gives_designs_under_conditions_beside_a_baseline():
+    vary = {"sms": [1, 2, 80]}
+    rows = package.sweep(apps=APP, gpus="V100", vary=vary, where="sms > 1", designs=True)
+    assert [(row["sms"], row["speedup"] == 1) for row in rows] == [(2, False), (80, True)]
+    small = package.Gpu("V100", sms=1, name="small")
+    rows = package.sweep(apps=APP, gpus="V100", vary=vary, baseline=small, designs=True)
+    assert rows[0]["speedup"] == 1 < rows[1]["speedup"]
