@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/support/text.hpp"
 #include "reports/charts.hpp"
 #include "reports/format.hpp"
 #include "reports/sweep_reports.hpp"
@@ -117,6 +118,17 @@ std::vector<FigureFile> sweep_figure_files(const SweepSpace& space, const SweepT
       files.push_back({chart.file_name, html::as_svg_file(chart.svg)});
   }
   return files;
+}
+
+bool is_name_of_figure(const std::string& name) {
+  const std::string stem = name.substr(0, name.rfind('.'));
+  const auto app = to_integer<std::size_t>(stem.substr(stem.find('-') + 1));
+  return app ? name == file_of_stacks(*app - 1)
+             : std::ranges::count(names_of_figure_files(0), name) > 0;
+}
+
+bool is_own_figure(std::string_view svg) {
+  return svg.starts_with(html::as_svg_file("<svg role="));
 }
 
 std::vector<std::string> names_of_figure_files(std::size_t apps) {

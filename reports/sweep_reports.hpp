@@ -44,5 +44,8 @@ struct FigureFile {
 std::vector<FigureFile> sweep_figure_files(const SweepSpace& space, const SweepTotals& totals);
 /// All the names that those may have.
 std::vector<std::string> names_of_figure_files(std::size_t apps);
+/// Whether some sweep's figure may have this name, and whether ppt drew this one.
+bool is_name_of_figure(const std::string& name);
+bool is_own_figure(std::string_view svg);
 
 }  // namespace ppt

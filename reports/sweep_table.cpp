@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/sweep/design_figures.hpp"
 #include "core/support/text.hpp"
@@ -68,8 +69,11 @@ std::vector<std::string> columns_of_designs(const SweepSpace& space) {
 /// A design with no time cannot be said to meet a condition.
 std::vector<std::string> rows_of_all_designs(const SweepSpace& space, const SweepTotals& totals) {
   const std::vector<DesignFigures> designs = figures_of(totals);
-  std::vector<bool> is_on_front(designs.size());
-  for (const std::size_t design : front_of(designs)) is_on_front[design] = true;
+  const auto costs_of = [&](std::size_t design) {
+    return std::tuple(designs[design].time_us, designs[design].energy_j, designs[design].area_mm2);
+  };
+  std::set<std::tuple<double, double, double>> front;
+  for (const std::size_t design : front_of(designs)) front.insert(costs_of(design));
   std::vector<std::string> rows;
   for (std::size_t design = 0; design < designs.size(); ++design) {
     if (!space.conditions.empty() && std::isnan(designs[design].time_us)) continue;
@@ -81,7 +85,8 @@ std::vector<std::string> rows_of_all_designs(const SweepSpace& space, const Swee
     }
     for (const DesignColumn& column : kDesignColumns)
       row += number_cell(designs[design].*column.figure) + '\t';
-    row += is_on_front[design] ? "true" : "false";
+    row +=
+        !std::isnan(designs[design].time_us) && front.contains(costs_of(design)) ? "true" : "false";
     for (std::size_t app = 0; app < space.apps.size(); ++app) {
       const double baseline_us = totals.baseline ? totals.baseline->time_us[app].front() : NAN;
       row += '\t' + number_cell(baseline_us / totals.time_us[app][design]);

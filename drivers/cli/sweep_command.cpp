@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/support/file.hpp"
 #include "drivers/cli/output.hpp"
 #include "drivers/cli/progress_bar.hpp"
 #include "drivers/cli/sweep_programs.hpp"
@@ -37,6 +38,10 @@ Plan plan_of(const SweepCommand& command) {
   plan.fixed.clear();
   for (const auto& [key, setting] : fixed) plan.fixed.push_back(setting);
   for (const Setting& values : command.varied) plan.vary(values);
+  const auto is_typed = [&](const char* key) {
+    return std::ranges::count(command.options, key, &Setting::key) > 0;
+  };
+  if (is_typed("samples") || is_typed("search")) plan.samples = plan.search = std::nullopt;
   for (const Setting& option : command.options) plan.set_option(option);
   if (!command.conditions.empty()) plan.conditions.clear();
   for (const std::string& condition : command.conditions)
@@ -60,6 +65,18 @@ std::string describe_designs(const SweepSpace& space, const Plan& plan) {
             '\n';
   }
   return text;
+}
+
+/// Also removes the figures of an earlier sweep that would pass for this one's.
+void write_figures(const std::filesystem::path& folder, const std::vector<FigureFile>& figures) {
+  for (const auto& [name, svg] : figures)
+    write_output(folder / name, svg, OutputFile::Links::kReplaced);
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+    const std::string name = file.filename();
+    if (std::ranges::count(figures, name, &FigureFile::name) > 0 || !is_name_of_figure(name))
+      continue;
+    if (is_regular_file(file) && is_own_figure(read_small_file(file))) remove(file);
+  }
 }
 
 class SweepRun {
@@ -107,7 +124,7 @@ class SweepRun {
     files.writes("--html", command_.html);
     files.writes("--designs", command_.designs);
     files.writes("the journal", journal_);
-    if (command_.figures && !command_.dry_run) {
+    if (command_.figures) {
       files::make_folder(*command_.figures);
       for (const std::string& name : names_of_figure_files(plan_.apps.size()))
         files.writes("--figures", std::filesystem::path(*command_.figures) / name);
@@ -180,11 +197,8 @@ class SweepRun {
     const SweepTotals totals = write_rows();
     if (command_.html) write_output(*command_.html, sweep_page(sweep_->space(), totals));
     if (command_.designs) write_output(*command_.designs, designs_csv(sweep_->space(), totals));
-    if (command_.figures) {
-      for (const auto& [name, svg] : sweep_figure_files(sweep_->space(), totals))
-        write_output(std::filesystem::path(*command_.figures) / name, svg,
-                     OutputFile::Links::kReplaced);
-    }
+    if (command_.figures)
+      write_figures(*command_.figures, sweep_figure_files(sweep_->space(), totals));
     sweep_->remove_journal();
     if (traces_) remove_traces(*traces_);
     if (std::ranges::count(tables_and_page(), std::optional<std::string>("-")) == 0)

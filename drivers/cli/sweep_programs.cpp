@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "drivers/cli/output.hpp"
 #include "drivers/cli/run_command.hpp"
 #include "engine/together.hpp"
 #include "reports/format.hpp"
-#include "reports/gpu_report.hpp"
 
 namespace ppt::cli {
 namespace {
@@ -37,35 +37,40 @@ RunCommand command_of(const Plan::Application& app, const Plan& plan) {
   return command;
 }
 
-/// Changes with the command, its GPU, and the size or time of each file that it names.
-std::string name_of_trace(const RunCommand& command) {
-  std::string inputs =
-      fmt::format("{} {} {}", gpu_yaml(load_gpu(command.gpus.front(), command.assignments)),
-                  command.sample, command.isa ? name_of(*command.isa) : "");
-  std::vector<std::string> words{"/proc/self/exe", command.program};
-  words.insert(words.end(), command.arguments.begin(), command.arguments.end());
-  for (const std::string& word : words) {
-    std::error_code ignored;
-    const fs::path file = command.folder / word;
-    inputs += '\n' + word;
-    if (is_regular_file(file, ignored))
-      inputs += fmt::format(" {} {}", file_size(file, ignored),
-                            last_write_time(file, ignored).time_since_epoch().count());
-  }
-  return fmt::format("{}{:016x}", kPrefix, std::hash<std::string>{}(inputs));
+bool have_same_bytes(const fs::path& one, const fs::path& other) {
+  using Bytes = std::istreambuf_iterator<char>;
+  std::ifstream first(one, std::ios::binary);
+  std::ifstream second(other, std::ios::binary);
+  return first && second && std::equal(Bytes(first), {}, Bytes(second), {});
+}
+
+/// The trace of an interrupted sweep keeps its files' times, and with them its results in the
+/// journal, only if the program has just left the same trace again.
+bool is_repeated(const fs::path& earlier, const fs::path& fresh) {
+  const auto files_in = [](const fs::path& folder) {
+    return std::distance(fs::directory_iterator(folder), {});
+  };
+  return exists(earlier) && files_in(earlier) == files_in(fresh) &&
+         std::all_of(fs::directory_iterator(fresh), {}, [&](const fs::path& file) {
+           return have_same_bytes(file, earlier / file.filename());
+         });
 }
 
 fs::path traced(const Plan::Application& app, const Plan& plan, const fs::path& folder) {
-  RunCommand command = command_of(app, plan);
-  fs::path whole = absolute(folder) / name_of_trace(command);
-  if (exists(whole)) return whole;
-  tell("tracing " + printable(app.label) + '\n');
+  fs::path whole = absolute(folder) / fmt::format("{}{}", kPrefix, &app - plan.apps.data() + 1);
   const fs::path draft = whole.string() + ".draft";
+  tell("tracing " + printable(app.label) + '\n');
   remove_all(draft);
+  RunCommand command = command_of(app, plan);
   command.trace_folder = draft;
   if (run_program(command) != 0 || !exists(draft) || is_empty(draft))
     throw Error(app.label, "the program left no whole trace");
-  rename(draft, whole);
+  if (is_repeated(whole, draft)) {
+    remove_all(draft);
+  } else {
+    remove_all(whole);
+    rename(draft, whole);
+  }
   return whole;
 }
 

@@ -8,7 +8,7 @@ namespace ppt::cli {
 bool has_programs(const Plan& plan);
 
 /// Has the leader trace the plan's programs on its first GPU, and puts the traces in their place
-/// on all members. They go into `folder`, where those of the same programs are used again.
+/// on all members. They go into `folder`.
 void trace_programs(Plan& plan, const std::filesystem::path& folder, Team& team);
 
 /// Removes the traces that `trace_programs` made there, and the folder if that leaves it empty.

@@ -53,19 +53,20 @@ void CommandFiles::reads_inputs_of(const Plan& plan) {
     reads_gpus({&plan.baseline->name_or_path, 1});
   for (const Plan::Application& app : plan.apps) {
     if (app.program.empty()) reads_trace(app.folder);
-    for (const std::string& word : app.program)
-      reads(app.folder / word, "named in a program's command");
+    for (const std::string& word : app.program) reads_named_in(word, app.folder);
   }
+}
+
+void CommandFiles::reads_named_in(const std::string& argument, const fs::path& folder) {
+  reads(folder / argument, "an argument of the program");
+  if (const std::size_t sign = argument.find('='); sign != std::string::npos)
+    reads(folder / argument.substr(sign + 1), "an argument of the program");
 }
 
 void CommandFiles::runs(const fs::path& program, std::span<const std::string> arguments) {
   reads(program, "the program");
   reads("-", "the program's standard input");
-  for (const std::string& argument : arguments) {
-    reads(argument, "an argument of the program");
-    if (const std::size_t sign = argument.find('='); sign != std::string::npos)
-      reads(argument.substr(sign + 1), "an argument of the program");
-  }
+  for (const std::string& argument : arguments) reads_named_in(argument, {});
   for (const char* const name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
     const std::string flags = toolchain::variable(name);
     for (std::string_view rest = flags; !rest.empty();)

@@ -46,6 +46,8 @@ class CommandFiles {
     Destination destination;
   };
 
+  /// Notes the file that a program's argument may name, by itself or after an equals sign.
+  void reads_named_in(const std::string& argument, const std::filesystem::path& folder);
   /// The role of the input that this output would overwrite; empty if there is none.
   [[nodiscard]] std::string role_of(const Output& output) const;
   /// Whether the command may write a file of this name into its `--out` folder.

@@ -41,7 +41,8 @@ Conditions::Conditions(const std::vector<Setting>& texts) {
     std::optional<Expression> expression = Expression::parse(text.text);
     if (!expression || !expression->is_condition())
       throw Error(text.place, "found " + quote(text.text) +
-                                  ", expected a comparison such as 'area <= 800 mm2'");
+                                  ", expected a comparison such as 'area <= 800 mm2'; in a plan's "
+                                  "list, one with a comma needs quotes");
     const bool on_results = std::ranges::any_of(expression->names(), is_predicted);
     (on_results ? on_results_ : on_hardware_).push_back({text, std::move(*expression)});
   }
@@ -61,9 +62,9 @@ bool Conditions::need_baseline() const {
   });
 }
 
-bool Conditions::admit(const Gpu& gpu) const {
-  return on_hardware_.empty() ||
-         excess_in(on_hardware_, gpu, {.area_mm2 = die_area(gpu).total()}) == 0;
+double Conditions::excess_of(const Gpu& gpu) const {
+  return on_hardware_.empty() ? 0
+                              : excess_in(on_hardware_, gpu, {.area_mm2 = die_area(gpu).total()});
 }
 
 double Conditions::excess_of(const Gpu& gpu, const DesignFigures& figures) const {

@@ -18,9 +18,9 @@ class Conditions {
   [[nodiscard]] bool need_prediction() const { return !on_results_.empty(); }
   [[nodiscard]] bool need_baseline() const;
 
-  /// Whether the GPU meets those conditions that need no prediction.
-  [[nodiscard]] bool admit(const Gpu& gpu) const;
-  /// How far a predicted design is from meeting the others; 0 if it does.
+  /// How far the GPU is from meeting those conditions that need no prediction; 0 if it does.
+  [[nodiscard]] double excess_of(const Gpu& gpu) const;
+  /// The same for the other conditions, on a predicted design.
   [[nodiscard]] double excess_of(const Gpu& gpu, const DesignFigures& figures) const;
 
  private:

@@ -27,6 +27,18 @@ constexpr Limit kTrials{1'000'000, "pairs of a GPU and a varied value"};
 
 using Choices = std::vector<std::uint16_t>;
 
+/// A GPU's own changes lie beneath what the plan sets or varies, as a file's would, so that those
+/// units scale them. Its clock is held, as under `--set`.
+void lay_changes(const std::vector<Setting>& changes, Settings& settings) {
+  Settings layer;
+  for (const Setting& change : changes) {
+    lay_over(layer, change);
+    if (change.key != "clock") --layer[change.key].layer;
+  }
+  remember_units(layer);
+  for (auto& [key, setting] : layer) settings[key] = std::move(setting);
+}
+
 /// Empty if a varied unit scales the key, which the value would prevent if it lay over the GPU.
 std::string own_value(const std::string& key, const Settings& gpu,
                       const std::vector<SweepKey>& varied) {
@@ -165,7 +177,7 @@ void Designs::load_bases(const Plan& plan) {
   for (const Plan::BaseGpu& gpu : plan.gpus) {
     Base& base =
         bases_.emplace_back(Base{gpu.name_or_path, load_settings(kGpuFolder, gpu.name_or_path)});
-    for (const Setting& setting : gpu.changes) lay_over(base.settings, setting);
+    lay_changes(gpu.changes, base.settings);
     for (const Setting& setting : plan.fixed) {
       if (!formulas_.derives(setting.key)) lay_over(base.settings, setting);
     }
@@ -196,17 +208,13 @@ void Designs::check(const Setting& setting) const {
   }
 }
 
-/// Names and units are the same in every design of a GPU, so one design of each shows their faults.
+/// Names and units are the same in all designs of a GPU.
 void Designs::check_expressions() const {
   if (space_.derived_keys.empty() && space_.conditions.empty()) return;
-  for (std::size_t head = 0; head < heads_.size(); head += heads_.size() / bases_.size()) {
-    Choices choices = heads_[head];
-    choices.resize(space_.keys.size() + 1);
-    try {
-      conditions_.check(gpu_with(choices));
-    } catch (const ImpossibleGpu&) {
-      continue;
-    }
+  for (const Base& base : bases_) {
+    const Gpu gpu = unchecked_gpu(base.name_or_path, base.settings);
+    formulas_.check(gpu);
+    conditions_.check(gpu);
   }
 }
 
@@ -292,14 +300,14 @@ Search Designs::start_search() const {
   std::vector<Search::Axis> axes{axis_of(heads_.size(), {})};
   for (const SweepKey& key : std::span(space_.keys).subspan(heads_.front().size() - 1))
     axes.push_back(axis_of(key.values.size(), key.amounts));
-  const auto admits = [this](const Search::Cell& cell) {
+  const auto excess_of = [this](const Search::Cell& cell) {
     try {
-      return conditions_.admit(gpu_with(choices_of(cell)));
+      return conditions_.excess_of(gpu_with(choices_of(cell)));
     } catch (const Error&) {
-      return false;
+      return HUGE_VAL;
     }
   };
-  return {std::move(axes), capacity(), seed_, admits};
+  return {std::move(axes), capacity(), seed_, excess_of};
 }
 
 void Designs::add(const std::vector<Search::Cell>& cells) {

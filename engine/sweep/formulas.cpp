@@ -24,18 +24,33 @@ std::optional<Expression> formula_in(const Setting& setting) try {
   throw setting.error(error.what());
 }
 
-/// The GPU with its defaults and scaled rates. Its keys may still clash, until all are derived.
+std::optional<Quantity> value_in_isa_table(const Gpu& gpu, const std::string& key) {
+  for (const auto& [name, timing] : gpu.isa) {
+    if (key == "isa." + name + ".latency") return Quantity{timing.latency.value, {}};
+    if (key == "isa." + name + ".interval") return Quantity{timing.interval.value, {}};
+  }
+  return std::nullopt;
+}
+
+Expression::Scope keys_of(const Gpu& gpu) {
+  return {[&gpu](const std::string& key) { return value_of_key(gpu, key); }, gpu.clock};
+}
+
+}  // namespace
+
 Gpu unchecked_gpu(const std::string& name_or_path, const Settings& settings) {
   Gpu gpu;
   gpu.settings = settings;
   scale_by_units(gpu.settings);
   read_keys(gpu, name_or_path);
+  gpu.isa = load_isa_table(gpu.settings.at("architecture"), gpu.settings);
   return gpu;
 }
 
-}  // namespace
-
 Quantity value_of_key(const Gpu& gpu, const std::string& key) {
+  if (key.starts_with("isa.")) {
+    if (const std::optional<Quantity> value = value_in_isa_table(gpu, key)) return *value;
+  }
   const auto setting = gpu.settings.find(key);
   if (setting == gpu.settings.end())
     throw Error("unknown name " + quote(key) + suggestion(key, gpu_keys()));
@@ -54,7 +69,10 @@ Formulas::Formulas(const std::vector<Setting>& settings) {
   const auto is_ready = [&](const Formula& formula) {
     const std::vector<std::string> names = formula.expression.names();
     return std::ranges::none_of(waiting, [&](const Formula& other) {
-      return &other != &formula && std::ranges::count(names, other.setting.key) > 0;
+      const auto changes = [&](const std::string& name) {
+        return name == other.setting.key || scales(other.setting.key, name);
+      };
+      return &other != &formula && std::ranges::any_of(names, changes);
     });
   };
   while (!waiting.empty()) {
@@ -75,14 +93,26 @@ std::vector<std::string> Formulas::keys() const {
 
 bool Formulas::derives(const std::string& key) const { return std::ranges::count(keys(), key) > 0; }
 
+void Formulas::check(const Gpu& gpu) const {
+  for (const auto& [setting, expression] : formulas_) {
+    try {
+      const Quantity value = expression.value(keys_of(gpu));
+      const auto own = gpu.settings.find(setting.key);
+      // A unit of a design may have no value yet.
+      if (own == gpu.settings.end() || own->second.text != kUnstated)
+        converted(value, value_of_key(gpu, setting.key), gpu.clock);
+    } catch (const Error& error) {
+      throw setting.error(error.what());
+    }
+  }
+}
+
 void Formulas::apply(const std::string& name_or_path, Settings& settings) const {
   for (const Formula& formula : formulas_) {
     const Gpu gpu = unchecked_gpu(name_or_path, settings);
-    const Expression::Scope scope{[&](const std::string& key) { return value_of_key(gpu, key); },
-                                  gpu.clock};
     Setting derived = formula.setting;
     try {
-      derived.text = text_of(formula.expression.value(scope));
+      derived.text = text_of(formula.expression.value(keys_of(gpu)));
     } catch (const Error& error) {
       throw derived.error(error.what());
     }

@@ -5,6 +5,9 @@
 
 namespace ppt {
 
+/// The GPU with its defaults and scaled rates, even if its keys clash.
+Gpu unchecked_gpu(const std::string& name_or_path, const Settings& settings);
+
 /// The value of one of the GPU's keys. Throws if there is no such key, or if it is no amount.
 Quantity value_of_key(const Gpu& gpu, const std::string& key);
 
@@ -16,6 +19,8 @@ class Formulas {
 
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] bool derives(const std::string& key) const;
+  /// Throws unless every formula has known names, and the unit of its key, on this GPU.
+  void check(const Gpu& gpu) const;
   /// Lays each formula's value over the settings of a GPU.
   void apply(const std::string& name_or_path, Settings& settings) const;
 

@@ -28,8 +28,8 @@ std::vector<std::size_t> nearest_misses(const std::vector<DesignFigures>& result
 }  // namespace
 
 Search::Search(std::vector<Axis> axes, std::size_t budget, std::uint64_t seed,
-               std::function<bool(const Cell&)> admits)
-    : axes_(std::move(axes)), budget_(budget), random_(seed), admits_(std::move(admits)) {}
+               std::function<double(const Cell&)> excess_of)
+    : axes_(std::move(axes)), budget_(budget), random_(seed), excess_of_(std::move(excess_of)) {}
 
 Search::Cell Search::drawn() {
   Cell ranks;
@@ -53,9 +53,9 @@ void Search::change(Cell& ranks) {
 }
 
 Search::Cell Search::child_of(const Parents& parents) {
-  Cell ranks = chosen_[parents[below(parents.size())]];
+  Cell ranks = parents[below(parents.size())];
   if (below(4) == 0) {
-    const Cell& other = chosen_[parents[below(parents.size())]];
+    const Cell& other = parents[below(parents.size())];
     for (std::size_t axis = 0; axis < ranks.size(); ++axis) {
       if (below(2) == 0) ranks[axis] = other[axis];
     }
@@ -64,16 +64,35 @@ Search::Cell Search::child_of(const Parents& parents) {
   return ranks;
 }
 
+Search::Parents Search::cells_of(const std::vector<std::size_t>& designs) const {
+  Parents cells(designs.size());
+  std::ranges::transform(designs, cells.begin(),
+                         [&](std::size_t design) { return chosen_[design]; });
+  return cells;
+}
+
+void Search::note_try(double excess, const Cell& ranks) {
+  nearest_.emplace(excess, ranks);
+  if (nearest_.size() > kFastestParents) nearest_.erase(std::prev(nearest_.end()));
+}
+
 std::vector<Search::Cell> Search::next_round(const std::vector<DesignFigures>& results,
                                              const std::vector<double>& excess) {
-  Parents fastest = fastest_designs(results, kFastestParents);
-  Parents front = front_of(results);
-  if (fastest.empty()) fastest = front = nearest_misses(results, excess);
+  Parents fastest = cells_of(fastest_designs(results, kFastestParents));
+  Parents front = cells_of(front_of(results));
+  if (fastest.empty()) fastest = front = cells_of(nearest_misses(results, excess));
+  const bool has_results = !fastest.empty();
   const std::size_t usual = std::max(budget_ / kRounds, kSmallestRound);
   const std::size_t wanted =
       std::min(chosen_.empty() ? 2 * usual : usual, budget_ - chosen_.size());
   std::vector<Cell> round;
   for (std::size_t tries = 0; round.size() < wanted && tries < kTriesPerDesign * wanted; ++tries) {
+    // Where few cells meet the conditions, random draws give way to a descent towards those.
+    if (!has_results && tries >= kTriesPerDesign * wanted / 4) {
+      fastest.clear();
+      for (const auto& entry : nearest_) fastest.push_back(entry.second);
+      front = fastest;
+    }
     // Half of a round goes after the fastest design, and most of the rest along the front.
     const std::size_t turn = below(16);
     const Cell ranks =
@@ -82,7 +101,9 @@ std::vector<Search::Cell> Search::next_round(const std::vector<DesignFigures>& r
     Cell cell;
     for (std::size_t axis = 0; axis < ranks.size(); ++axis)
       cell.push_back(axes_[axis].rising[ranks[axis]]);
-    if (!admits_(cell)) continue;
+    const double missed_by = excess_of_(cell);
+    note_try(missed_by, ranks);
+    if (missed_by > 0) continue;
     chosen_.push_back(ranks);
     round.push_back(std::move(cell));
   }

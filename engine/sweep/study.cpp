@@ -75,6 +75,8 @@ void Study::set_baseline(const SweepSpace& space, const SweepTotals& totals) {
   totals_.baseline_name = space.gpus.front();
   if (totals.failed_points > 0)
     throw Error("the baseline " + totals_.baseline_name, totals.first_failure);
+  for (const std::string& warning : totals.warnings)
+    totals_.warnings.push_back("the baseline: " + warning);
   totals_.baseline = static_cast<const SweepFigures&>(totals);
 }
 
@@ -139,7 +141,8 @@ SweepTotals Study::read(const std::function<void(const SweepPoint&)>& on_point) 
     }
     if (ruled_out == 0 && space.designs() > 0) failures.finish_app();
   }
-  totals.warnings = warnings.texts();
+  const std::vector<std::string> own = warnings.texts();
+  totals.warnings.insert(totals.warnings.begin(), own.begin(), own.end());
   if (!totals.shown.empty() || !totals.errors.empty()) return totals;
   if (totals.failed_points > 0) {
     if (ruled_out > 0)

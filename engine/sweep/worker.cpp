@@ -94,7 +94,7 @@ std::vector<std::string> SweepWorker::work(std::span<const std::uint32_t> batch)
   pool_.run(count, [&](std::size_t i, std::size_t /*worker*/) {
     try {
       Gpu gpu = tasks_.gpu_of(batch[i]);
-      if (!tasks_.designs.conditions().admit(gpu)) {
+      if (tasks_.designs.conditions().excess_of(gpu) > 0) {
         results[i] = ruled_out();
       } else if (profiled_.serves(gpu)) {
         results[i] = result_on(gpu).encode();

@@ -117,7 +117,10 @@ def test_a_budget_that_nothing_meets_is_said(ppt, tmp_path, more):
         ("--where=area", "expected a comparison"),
         ("--where=__import__('os') < 1", "expected a comparison"),
         ("--where=l2.sizes < 1 MiB", "did you mean 'l2.size'"),
-        ("--set=l2.bandwidth=sms * 35", "expected a bandwidth"),
+        (
+            "--set=l2.bandwidth=sms * 35",
+            "found a number with no unit, expected an amount in B/cycle",
+        ),
         ("--set=l2.size=area * 1 KiB", "unknown name 'area'"),
         ("--baseline=H10", "H100"),
         ("--samples=2 --search=2", "not both"),
@@ -201,6 +204,72 @@ def test_the_figures_are_svg_files_and_the_page_names_bottlenecks(ppt, tmp_path)
         limited[kernel["bottleneck"]] += kernel["time_us"]
     cause, time = limited.most_common(1)[0]
     assert f"<td>80</td>\n<td>2GHz</td>\n<td>{cause} ({time / limited.total():.0%})</td>" in page
+
+
+def test_a_formula_waits_for_the_derived_units_that_scale_what_it_names(ppt):
+    plan = [*GRID[:2], "-c", "H100", "--set=dram.bandwidth=l2.bandwidth/2"]
+    plan += ["--set=isa.fp64.latency=isa.fp64.latency * 2", "--vary=gpcs=3,4"]
+    rows = designs(ppt, *plan, "--set=l2.slices=40 / (gpcs - 2.25) * 1.75")
+    assert [row["dram.bandwidth"] for row in rows] == ["", "2017.5 GB/s"]  # 8070 GB/s for 80
+    assert rows[1]["isa.fp64.latency"] == "16"
+
+
+def test_a_varied_unit_scales_a_plans_gpu_as_it_does_a_file(ppt, tmp_path):
+    (tmp_path / "wide.yaml").write_text("base: H100\nsms: 144\n")
+    plan = tmp_path / "plan.yaml"
+    plan.write_text("gpus: [wide.yaml, {name: own, base: H100, sms: 144}]\nvary: {gpcs: [4, 8]}\n")
+    areas = [float(row["area_mm2"]) for row in designs(ppt, plan, "--app", APPS[1])]
+    assert areas[:2] == areas[2:] and areas[0] < areas[1]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_search_finds_the_few_designs_under_a_tight_budget(ppt, seed):
+    keys = ["--vary=gpcs=2:20:1", "--vary=l2.slices=10:100:2", "--vary=dram.channels=10:160:2"]
+    search = ["--where=area <= 270 mm2", "--search=8", f"--seed={seed}"]
+    assert len(designs(ppt, "--app", APPS[1], "-c", "H100", *keys, *search)) == 8
+
+
+def test_a_typo_is_found_even_if_the_first_design_is_impossible(ppt):
+    result = ppt.run("sweep", *GRID, "--vary=l1.size=1KiB,128KiB", "--where=aera < 1 mm2")
+    assert result.returncode == 1 and "unknown name 'aera'" in result.stderr
+
+
+def test_the_baselines_warnings_are_given(ppt):
+    assert (
+        "warning: the baseline: the trace is of Volta"
+        in ppt.run("sweep", *GRID, "--baseline=H100").stderr
+    )
+
+
+def test_only_ppts_own_outdated_figures_are_removed(ppt, tmp_path):
+    ppt.run("sweep", *GRID, "--figures", tmp_path)
+    shutil.copy(tmp_path / "front-area.svg", tmp_path / "kept.svg")
+    (tmp_path / "stacks-3.svg").write_text("<svg/>")
+    ppt.run("sweep", *GRID, "--figures", tmp_path, "--where=area < 1 mm2")
+    assert sorted(os.listdir(tmp_path)) == ["kept.svg", "stacks-3.svg"]
+
+
+READS_ITS_GRID = r"""
+#include <cstdio>
+__global__ void nothing() {}
+int main(int, char** argv) {
+  int blocks = 0;
+  if (fscanf(fopen(argv[1] + 7, "r"), "%d", &blocks) == 1) nothing<<<blocks, 32>>>();
+  return cudaDeviceSynchronize();
+}
+"""
+
+
+@pytest.mark.parametrize("blocks", ["4", "9"])
+def test_a_resumed_sweep_keeps_results_only_for_the_same_trace(ppt, cuda, tmp_path, blocks):
+    plan, mesh, output = (tmp_path / name for name in ("plan.yaml", "mesh", "out.csv"))
+    plan.write_text(f"apps: [{{run: [{cuda.compile(READS_ITS_GRID)}, --grid=mesh]}}]\ngpus: A100\n")
+    mesh.write_text("4")
+    assert "another file" in ppt.run("sweep", plan, "--designs", mesh).stderr
+    assert ppt.run("sweep", plan, "--csv", output, "--json=/dev/full").returncode == 1
+    mesh.write_text(blocks)
+    assert ("resuming" in ppt.run("sweep", plan, "--csv", output).stderr) == (blocks == "4")
+    assert rows_of(output.read_text())[0]["blocks"] == blocks
 
 
 COUNTS_ITS_RUNS = r"""

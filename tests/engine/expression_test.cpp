@@ -105,7 +105,7 @@ TEST_CASE("A search of 2% of a grid finds the best way to share out a budget") {
   const bool is_known_before = GENERATE(true, false);
   Search search(std::vector<Search::Axis>(5, {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}, true}), 2000, seed,
                 [&](const Search::Cell& cell) {
-                  return !is_known_before || figures_of(cell).area_mm2 <= 30;
+                  return is_known_before ? std::max(figures_of(cell).area_mm2 - 30, 0.0) : 0;
                 });
   std::vector<DesignFigures> results;
   std::vector<double> excess;

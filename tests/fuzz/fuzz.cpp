@@ -203,7 +203,7 @@ void plan(std::string_view input) {
   if (values * read.gpus.size() > 100 || cells > 1e4) return;  // each value makes a GPU
   const Designs designs(read);
   if (designs.space().searched) return;
-  static_cast<void>(designs.conditions().admit(designs.gpu(designs.space().designs() - 1)));
+  static_cast<void>(designs.conditions().excess_of(designs.gpu(designs.space().designs() - 1)));
 }
 
 /// The input is first a journal, and then a record with the right check.
