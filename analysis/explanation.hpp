@@ -10,29 +10,58 @@
 
 namespace ppt {
 
-/// A change to a kernel that removes one of its limits. docs/page.md says when each is proposed.
+/// A change to a kernel that removes one of its limits. docs/advice.md says when each is proposed.
 struct Advice {
   enum class Kind : std::uint8_t {
     kCoalesce,
     kBankConflicts,
     kLocalMemory,
+    kConstantLanes,
     kAtomics,
-    kSinglePrecision,
     kPrefetch,
+    kSharedTiles,
+    kRegisterTiles,
+    kRereads,
+    kWiderAccesses,
+    kMoreWork,
+    kDivergence,
+    kMoreBlocks,
+    kLastWave,
     kResidentBlocks,
     kBlockSize,
-  };
-
-  struct Effect {
-    std::uint64_t cycles = 0;
-    Cause bottleneck = Cause::kLaunch;
+    kDivision,
+    kSinglePrecision,
+    kTensorCores,
+    kGroupProducts,
+    kAsyncCopies,
+    kDeeperPipeline,
+    kCount
   };
 
   Kind kind = Kind::kCoalesce;
   std::vector<std::size_t> instructions;  ///< those to change, as indices in the profile
-  LaunchShape shape;                      ///< after the change
-  Occupancy occupancy;                    ///< after the change
-  std::optional<Effect> effect;           ///< empty if the change was not timed
+  double figure = 0;  ///< that its wording quotes, such as the outputs of a thread
+  LaunchShape shape;  ///< after the change, as are the next two
+  Occupancy occupancy;
+  std::uint64_t cycles = 0;
+};
+
+/// The time of a launch at the GPU's limits, for the work that it must do.
+struct Floor {
+  enum class Limit : std::uint8_t { kLaunch, kArithmetic, kL2, kDram };
+
+  std::uint64_t cycles = 0;  ///< with the cost of the launch
+  Limit limit = Limit::kLaunch;
+};
+
+/// A change to how a program gives the GPU its work.
+struct ProgramAdvice {
+  enum class Kind : std::uint8_t { kGraph, kFuse, kOverlapCopies };
+
+  Kind kind = Kind::kGraph;
+  std::uint64_t launches = 0;                    ///< that it is about
+  std::vector<const KernelPrediction*> kernels;  ///< those to fuse
+  double elapsed_us = 0;                         ///< after the change
 };
 
 /// Theoretical occupancy, as one figure of a launch changes and the others stay.
@@ -58,8 +87,10 @@ struct Details {
 struct Explanation {
   std::vector<const KernelPrediction*> launches;
   double time_us = 0;  ///< the sum over the launches
-  /// `advice` and `details` describe this launch. They are empty unless its profile was kept.
+  /// `floor`, `advice` and `details` describe this launch. They are empty unless its profile was
+  /// kept.
   const KernelPrediction* slowest = nullptr;
+  std::optional<Floor> floor;
   std::vector<Advice> advice;  ///< the largest gain first
   std::optional<Details> details;
 };
@@ -68,6 +99,8 @@ struct Explanation {
 struct Explained {
   const Prediction* prediction = nullptr;
   std::vector<Explanation> kernels;
+  std::vector<ProgramAdvice>
+      advice{};  ///< the largest gain first. NOLINT(readability-redundant-member-init)
 };
 
 }  // namespace ppt

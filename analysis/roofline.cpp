@@ -75,6 +75,9 @@ double operations_of(const Profile& profile, const Arithmetic& kind) {
                    : 0;
   for (std::size_t i = 0; i < profile.instructions.size(); ++i) {
     const Instruction& instruction = profile.instructions[i];
+    if (instruction.opcode.type != OpcodeType::kFloat &&
+        instruction.opcode.type != OpcodeType::kTensor)
+      continue;
     const auto uses = std::ranges::count(instruction.opcode.classes, kind.timing_class);
     if (uses == 0) continue;
     const double per_lane = kind.timing_class.starts_with("tensor")
@@ -96,6 +99,7 @@ Roofline roofline_of(const Profile& profile, const Gpu& gpu) {
     const Roofline::Ceiling work{
         kind.name, operations_of(profile, kind),
         ratio(issues * kind.per_issue, gpu.isa.at(kind.timing_class).interval.value)};
+    if (std::string_view(kind.unit) == "FLOP") roofline.flops += work.amount;
     if (work.seconds() <= roofline.work.seconds()) continue;
     roofline.work = work;
     roofline.unit = kind.unit;

@@ -21,6 +21,7 @@ struct Roofline {
   /// with no floating-point or tensor arithmetic, these are its thread instructions.
   Ceiling work;
   std::string unit;  ///< of `work`: FLOP, OP or inst
+  double flops = 0;  ///< of all floating-point kinds together
   Ceiling l1;        ///< `l1`, `l2` and `dram` count bytes
   Ceiling l2;
   Ceiling dram;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "compute_model/grid/waves.hpp"
 #include "compute_model/memory/page_faults.hpp"
@@ -57,11 +58,23 @@ Cause longest_wait(CycleStack stack) {
   return largest(stack);
 }
 
-Cause bottleneck_of(const SmTime& time, Cycles launch) {
+/// L1 and shared memory are one array, which is named after its heavier user.
+void join_l1_and_shared(SmTime& time) {
+  const bool is_shared = time.busy[Cause::kSharedBandwidth] > time.busy[Cause::kL1Bandwidth];
+  const Cause heavier = is_shared ? Cause::kSharedBandwidth : Cause::kL1Bandwidth;
+  const Cause lighter = is_shared ? Cause::kL1Bandwidth : Cause::kSharedBandwidth;
+  for (CycleStack* const cycles : {&time.busy, &time.stack})
+    (*cycles)[heavier] += std::exchange((*cycles)[lighter], {});
+}
+
+Cause bottleneck_of(SmTime time, Cycles launch) {
   if (launch >= time.cycles) return Cause::kLaunch;
+  join_l1_and_shared(time);
   const Cause busiest = largest(time.busy);
-  return time.busy[busiest] / time.cycles >= threshold::kSaturated ? busiest
-                                                                   : longest_wait(time.stack);
+  const bool mostly_issues = time.stack[Cause::kIssue] / time.cycles >= threshold::kMostlyIssuing;
+  return mostly_issues || time.busy[busiest] / time.cycles >= threshold::kSaturated
+             ? busiest
+             : longest_wait(time.stack);
 }
 
 /// For how long the busiest part inside an SM is in use, in the mean over all SMs.

@@ -36,6 +36,7 @@ enum class Count : std::uint8_t {
   kL2PartialWrites,   ///< written sectors that a store covers only in part
   kL2PartialUpdates,  ///< the part of kL2PartialWrites whose sectors L2 holds
   kL2Misses,          ///< sectors
+  kFirstReads,        ///< sectors fetched at their first use, even if earlier work left them in L2
   kDramSectors,       ///< read, with those that share a DRAM access with a miss
   kDramRows,          ///< rows opened for kDramSectors
   kDirtied,           ///< clean sectors made dirty, each of which is written back once

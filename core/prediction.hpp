@@ -62,6 +62,13 @@ struct Timing {
   EnumArray<Cause, double> utilisation;
 };
 
+/// A kernel's work against the peaks of its GPU.
+struct Workload {
+  double flops = 0;          ///< floating-point operations of every precision, tensor cores' too
+  double arithmetic_us = 0;  ///< what the slowest kind of arithmetic would take at its peak
+  double dram_us = 0;        ///< what its traffic in DRAM would take at the peak bandwidth
+};
+
 /// How long the prediction itself took. It differs from run to run, so JSON leaves it out.
 struct WallClock {
   double memory_model_s = 0;
@@ -93,6 +100,7 @@ struct KernelPrediction {
   std::uint64_t thread_instructions = 0;
   double ipc = 0;  ///< warp instructions per cycle of an SM that holds a block
   MemoryTraffic memory;
+  Workload workload;
   std::vector<UnknownOpcode> unknown_opcodes;
   std::vector<std::string> warnings;  ///< something looks wrong
   std::vector<std::string> notes;     ///< how to read the figures

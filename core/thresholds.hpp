@@ -94,21 +94,12 @@ inline constexpr Cycles kDramLoadWindow{8000};
 /// Beyond this load on DRAM, a read waits behind its own SM's backlog, which the queues follow.
 inline constexpr double kHighestDramLoad = 0.95;
 
-// Naming the bottleneck, and giving advice.
+// Naming the bottleneck. Those for advice are in engine/advice/thresholds.hpp.
 
 /// A resource in use for this share of the time is the limit, whatever the warps wait for.
 inline constexpr double kSaturated = 0.75;
-/// A fault in a smaller share of a kernel's accesses or cycles is not worth a user's attention.
-inline constexpr double kLeastAdvisedShare = 0.1;
-/// A smaller speed-up is within what moving one block between SMs changes.
-inline constexpr double kLeastAdvisedGain = 1.05;
-/// Blocks of this many threads fill an SM of any GPU, and start no faster than it can take them.
-inline constexpr unsigned kAdvisedBlockSize = 256;
-/// Advice may time this many instructions for any application, since nobody notices milliseconds.
-inline constexpr double kAdviceInstructions = 100'000;
-/// To those it adds these shares of the instructions that the prediction timed and read, so that it
-/// stays a small part of a long run.
-inline constexpr double kAdviceShareOfTimed = 0.05;
-inline constexpr double kAdviceShareOfRead = 0.01;
+/// With none that busy, instructions are the limit if one issues in this share of the cycles, since
+/// no wait can then be longer.
+inline constexpr double kMostlyIssuing = 0.5;
 
 }  // namespace ppt::threshold

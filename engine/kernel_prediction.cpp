@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/roofline.hpp"
 #include "compute_model/energy/activity.hpp"
 #include "compute_model/memory/page_faults.hpp"
 #include "compute_model/timing.hpp"
@@ -86,6 +87,15 @@ MemoryTraffic traffic_of(const Profile& profile, const Gpu::Dram& dram) {
   return traffic;
 }
 
+/// `gpu` need not be at the kernel's `clock`.
+Workload workload_of(const Profile& profile, const Gpu& gpu, Hertz clock) {
+  const Roofline roofline = roofline_of(profile, gpu);
+  return {.flops = roofline.flops,
+          .arithmetic_us =
+              roofline.unit == "inst" ? 0 : roofline.work.seconds() * 1e6 * (gpu.clock / clock),
+          .dram_us = roofline.dram.seconds() * 1e6};
+}
+
 /// The figures that follow from the timing and the warnings.
 void derive_rates(const Gpu& gpu, KernelPrediction& kernel) {
   kernel.time_us = ratio(kernel.timing.cycles, kernel.clock.value / 1e6);
@@ -136,6 +146,7 @@ KernelPrediction predict_kernel(const Profile& profile, const Gpu& gpu, LaunchMo
   kernel.warp_instructions = all[Count::kExecutions];
   kernel.thread_instructions = all[Count::kLanes];
   kernel.memory = traffic_of(profile, gpu.dram);
+  kernel.workload = workload_of(profile, gpu, kernel.clock);
   kernel.unknown_opcodes = profile.unknown_opcodes;
   kernel.warnings = warnings_about(profile, gpu);
   kernel.notes = notes_about(profile, launch);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/explanation.hpp"
+#include "reports/advice_wording.hpp"
 
 namespace ppt {
 
@@ -23,8 +23,5 @@ std::vector<Tip> tips_for(std::span<const OnEachGpu> kernels, std::span<const Ex
 
 /// The few best tips of a whole application.
 std::vector<Tip> best_tips(std::span<const Explained> gpus);
-
-/// Such as "relu.cu:30", or "line 30" if the file is unknown.
-std::string label_of(const FileLine& source);
 
 }  // namespace ppt

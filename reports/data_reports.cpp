@@ -7,7 +7,9 @@
 #include "analysis/range_times.hpp"
 #include "core/support/text.hpp"
 #include "core/uncomputed.hpp"
+#include "reports/advice_wording.hpp"
 #include "reports/cells.hpp"
+#include "reports/explanations.hpp"
 #include "reports/format.hpp"
 #include "reports/json.hpp"
 #include "reports/kernel_labels.hpp"
@@ -114,7 +116,11 @@ Json kernel_json(const KernelPrediction& kernel) {
           {"energy_j", kernel.energy.total_j()},
           {"power_w", kernel.power_w()},
           {"energy", energy_json(kernel.energy)},
-          {"utilisation", utilisation_json(timing)}};
+          {"utilisation", utilisation_json(timing)},
+          {"flops", kernel.workload.flops},
+          {"share_of_peak",
+           {{"arithmetic", ratio(kernel.workload.arithmetic_us, kernel.time_us)},
+            {"dram", ratio(kernel.workload.dram_us, kernel.time_us)}}}};
 }
 
 /// A library call has the fields of a kernel, but values for only a few of them.
@@ -144,6 +150,7 @@ Json call_json(const LibraryCall& call, LaunchMode launch) {
   json["energy_j"] = estimate.energy.total_j();
   json["power_w"] = ratio(estimate.energy.total_j() * 1e6, estimate.time_us);
   json["energy"] = energy_json(estimate.energy);
+  json["share_of_peak"]["arithmetic"] = ratio(estimate.peak_us, estimate.time_us);
   json["isa"] = "modelled";
   json["stream"] = call.stream;
   if (call.span) json["start_us"] = call.span->start_us;
@@ -152,26 +159,73 @@ Json call_json(const LibraryCall& call, LaunchMode launch) {
   return json;
 }
 
+Json advice_json(const Explanation& kernel) {
+  Json all = Json::array();
+  for (const Advice& advice : kernel.advice) {
+    Json lines = Json::array();
+    Json files = Json::array();
+    for (const auto& [file, line] : lines_of(*kernel.slowest, advice)) {
+      lines.push_back(line);
+      files.push_back(file);
+    }
+    all.push_back({{"kind", name_of(advice.kind)},
+                   {"text", change_of(*kernel.slowest, advice)},
+                   {"lines", lines},
+                   {"files", files},
+                   {"time_us", time_us_at(*kernel.slowest, advice.cycles)}});
+  }
+  return all;
+}
+
 /// Adds what only the whole prediction knows of a kernel or a call.
 class Surroundings {
  public:
-  explicit Surroundings(const Prediction& prediction)
-      : prediction_(prediction), labels_(prediction) {
-    if (!prediction.ranges.empty()) enclosures_ = enclosures_of(prediction);
+  explicit Surroundings(const Explained& explained)
+      : prediction_(*explained.prediction), labels_(prediction_) {
+    if (!prediction_.ranges.empty()) enclosures_ = enclosures_of(prediction_);
+    for (const Explanation& kernel : explained.kernels) {
+      if (kernel.floor) examined_[kernel.slowest->identity()] = {&kernel, advice_json(kernel)};
+    }
+  }
+
+  [[nodiscard]] Json json_of(const std::vector<ProgramAdvice>& advice) const {
+    Json all = Json::array();
+    for (const ProgramAdvice& one : advice)
+      all.push_back({{"kind", name_of(one.kind)},
+                     {"text", change_of(one, labels_)},
+                     {"elapsed_us", one.elapsed_us}});
+    return all;
   }
 
   [[nodiscard]] Json json_of(const Launched& work) const {
     const bool may_be_enclosed = work.command && !enclosures_.empty();
     const Enclosure around = may_be_enclosed ? enclosures_.at(*work.command) : Enclosure{};
-    if (work.kernel != nullptr)
-      return extended(kernel_json(*work.kernel), labels_.brief(*work.kernel), around);
-    return extended(call_json(*work.call, prediction_.launch), label_of(*work.call), around);
+    if (work.kernel == nullptr)
+      return extended(call_json(*work.call, prediction_.launch), label_of(*work.call), around);
+    Json json = extended(kernel_json(*work.kernel), labels_.brief(*work.kernel), around);
+    add_advice(*work.kernel, json);
+    return json;
   }
 
  private:
+  /// A launch that does the work of the slowest one gets its advice, with the same gains.
+  void add_advice(const KernelPrediction& launch, Json& json) const {
+    const auto found = examined_.find(launch.identity());
+    if (found == examined_.end()) return;
+    const auto& [kernel, advice] = found->second;
+    const KernelPrediction& slowest = *kernel->slowest;
+    if (launch.shape.blocks != slowest.shape.blocks ||
+        launch.warp_instructions != slowest.warp_instructions)
+      return;
+    const double share = ratio(launch.time_us, slowest.time_us);
+    json["floor_us"] = time_us_at(slowest, kernel->floor.value_or(Floor{}).cycles) * share;
+    for (Json& one : json["advice"] = advice) one["time_us"] = one["time_us"].get<double>() * share;
+  }
+
   static Json extended(Json json, const std::string& label, const Enclosure& around) {
     json["label"] = label;
-    for (const char* const list : {"ranges", "operators"}) json[list] = Json::array();
+    for (const char* const list : {"ranges", "operators", "advice"}) json[list] = Json::array();
+    json["floor_us"] = nullptr;
     for (const Range* const range : around.ranges) json["ranges"].push_back(qualified_name(*range));
     for (const Range* const range : around.operators) json["operators"].push_back(range->name);
     return json;
@@ -179,7 +233,8 @@ class Surroundings {
 
   const Prediction& prediction_;
   KernelLabels labels_;
-  std::vector<Enclosure> enclosures_;  // by command
+  std::map<KernelIdentity, std::pair<const Explanation*, Json>> examined_;  // with their advice
+  std::vector<Enclosure> enclosures_;                                       // by command
 };
 
 Json transfers_json(const Prediction& prediction) {
@@ -226,12 +281,19 @@ std::string cells_of(const Json& kernel) {
 }  // namespace
 
 std::string json_report(const Prediction& prediction) {
+  return json_report(Explained{&prediction, {}});
+}
+
+std::string json_report(const Explained& explained) {
   std::string text;
-  write_json_report(prediction, log_of(prediction), [&](std::string_view more) { text += more; });
+  write_json_report(explained, log_of(*explained.prediction),
+                    [&](std::string_view more) { text += more; });
   return text;
 }
 
-void write_json_report(const Prediction& prediction, const LaunchLog& log, const TextSink& write) {
+void write_json_report(const Explained& explained, const LaunchLog& log, const TextSink& write) {
+  const Prediction& prediction = *explained.prediction;
+  const Surroundings surroundings(explained);
   const Json report = {{"schema", 1},
                        {"gpu", prediction.gpu},
                        {"clock_mhz", prediction.clock.value / 1e6},
@@ -242,12 +304,12 @@ void write_json_report(const Prediction& prediction, const LaunchLog& log, const
                        {"warnings", prediction.warnings},
                        {"failures", failures_json(prediction.failures)},
                        {"transfers", transfers_json(prediction)},
+                       {"advice", surroundings.json_of(explained.advice)},
                        {"kernels", Json::array()}};
   // A tree takes eight times the memory of its text, so only one kernel is a tree at a time.
   std::string text = dump(report, 1);
   text.erase(text.rfind(']'));
   write(text);
-  const Surroundings surroundings(prediction);
   const char* separator = "";
   log.each([&](const Launched& work) {
     write(std::exchange(separator, ","));

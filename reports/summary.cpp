@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -50,6 +51,8 @@ struct Launches {
   Mean occupancy;  ///< this and the hit rates are weighted by time
   Mean l1_hits;
   Mean l2_hits;
+  Workload workload;
+  double dram_bytes = 0;
   std::uint64_t blocks = 0;
   std::uint64_t blocks_seen = 0;
   std::optional<double> sample_error;  ///< the largest
@@ -73,6 +76,11 @@ struct Launches {
     if (memory.reads.requests > 0) l1_hits.add(memory.l1_hit_rate, weight);
     if (memory.l2_hit_rate > 0 || memory.dram_reads.value > 0)
       l2_hits.add(memory.l2_hit_rate, weight);
+    workload.flops += kernel.workload.flops;
+    workload.arithmetic_us += kernel.workload.arithmetic_us;
+    workload.dram_us += kernel.workload.dram_us;
+    dram_bytes +=
+        static_cast<double>((memory.dram_reads + memory.dram_writes).value) * kSectorBytes;
     blocks += kernel.shape.blocks;
     blocks_seen += kernel.blocks_seen;
     if (kernel.confidence)
@@ -85,6 +93,19 @@ struct Launches {
     cycles += call.cycles;
     add_time(call.time_us, call.uncertainty);
     time_by_bottleneck[call.limit] += static_cast<double>(call.cycles);
+    workload.arithmetic_us += call.peak_us;
+  }
+
+  /// `amount` in billions a second, and the share of the time that it would take at the peak.
+  [[nodiscard]] std::string rate_text(double amount, double at_peak_us) const {
+    if (at_peak_us == 0) return "-";
+    const std::string share =
+        fmt::format("{:>5}", fmt::format("({})", whole_percent(ratio(at_peak_us, time_us))));
+    const double rate = ratio(amount, time_us * 1e3);
+    if (amount == 0) return share;
+    return (rate < 10 ? fmt::format("{:.1f}", rate)
+                      : with_commas(static_cast<std::uint64_t>(std::round(rate)))) +
+           ' ' + share;
   }
 
   [[nodiscard]] std::string interval_text() const {
@@ -168,6 +189,8 @@ Row row_of(const Group& group, bool grouped) {
           microseconds(own.time_us),
           own.interval_text(),
           own.bottleneck(),
+          own.rate_text(own.workload.flops, own.workload.arithmetic_us),
+          own.rate_text(own.dram_bytes, own.workload.dram_us),
           own.occupancy.text(),
           own.l1_hits.text(),
           own.l2_hits.text(),
@@ -183,16 +206,11 @@ Row row_of(const Group& group, bool grouped) {
 /// The cells of the first GPU, in a row that sums up several kernels.
 Row row_of_sums(std::string launches, std::string title, std::string cycles, double time_us,
                 std::string interval) {
-  return {std::move(launches),
-          std::move(title),
-          std::move(cycles),
-          microseconds(time_us),
-          std::move(interval),
-          "",
-          "",
-          "",
-          "",
-          ""};
+  constexpr std::size_t kColumns = 12;
+  Row row{std::move(launches), std::move(title), std::move(cycles), microseconds(time_us),
+          std::move(interval)};
+  row.resize(kColumns);
+  return row;
 }
 
 Row total_row(std::span<const Launches> totals, bool grouped) {
@@ -240,7 +258,8 @@ std::string kernel_table(std::span<const Prediction> predictions, std::span<cons
   table.add_column("time (us)");
   table.add_column("interval");
   table.add_column("bottleneck", Table::Align::kLeft);
-  for (const char* title : {"occupancy", "L1 hits", "L2 hits", "blocks seen"})
+  for (const char* title :
+       {"GFLOP/s", "DRAM GB/s", "occupancy", "L1 hits", "L2 hits", "blocks seen"})
     table.add_column(title);
   for (const Prediction& other : predictions.subspan(1)) {
     table.add_column(printable(other.gpu) + " (us)");

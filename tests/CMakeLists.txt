@@ -56,6 +56,7 @@ set(quick_program_tests
     drivers/test_completion.py
     drivers/test_configs_import.py
     drivers/test_convert.py
+    drivers/test_diff.py
     drivers/test_endings.py
     drivers/test_limits.py
     drivers/test_mpi_launchers.py

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/locale/encoding_utf.hpp>
-#include <cstring>
 
 #include "analysis/exports/report.hpp"
 #include "analysis/exports/tables.hpp"
+#include "analysis/utf8.hpp"
 #include "core/error.hpp"
 #include "core/support/file.hpp"
 #include "core/support/text.hpp"
@@ -19,11 +18,7 @@ using exports::Run;
 /// Converts to UTF-8 with line feeds and no byte-order mark. The thousands separators of French and
 /// Swiss, and the full-width brackets and spaces of East Asian keyboards, become ASCII.
 std::string plain_text(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe")) {  // as PowerShell redirects output
-    std::u16string wide(bytes.size() / 2, 0);
-    std::memcpy(wide.data(), bytes.data(), 2 * wide.size());
-    bytes = boost::locale::conv::utf_to_utf<char>(wide);
-  }
+  bytes = as_utf8(std::move(bytes));
   constexpr std::pair<std::string_view, std::string_view> kReplacements[] = {
       {"\u00a0", " "}, {"\u202f", " "}, {"\u2019", "'"}, {"\uff08", "("},
       {"\uff09", ")"}, {"\uff3b", "["}, {"\uff3d", "]"}, {"\u3000", " "},

@@ -113,6 +113,10 @@ class Shortener {
 
 }  // namespace
 
+Profile with_fewer_trips(const Profile& profile, double share) {
+  return Shortener(profile).shortened(share, 1 / share).profile;
+}
+
 std::optional<std::array<Shortened, 2>> with_shortened_loops(const Profile& profile,
                                                              double timed_blocks) {
   // Fewer trips would part a warp's arrivals from the waits for them.

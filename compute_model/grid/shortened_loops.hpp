@@ -20,4 +20,7 @@ struct Shortened {
 std::optional<std::array<Shortened, 2>> with_shortened_loops(const Profile& profile,
                                                              double timed_blocks);
 
+/// The profile with this share of the trips of each loop that keeps at least one.
+Profile with_fewer_trips(const Profile& profile, double share);
+
 }  // namespace ppt

@@ -8,29 +8,25 @@
 
 #include "analysis/counting/flux.hpp"
 #include "core/support/text.hpp"
+#include "drivers/cli/commands.hpp"
 #include "drivers/cli/common_flags.hpp"
+#include "engine/sweep/values.hpp"
 #include "toolchain/process.hpp"
 
 namespace ppt::cli {
 namespace {
 
-using enum Flags;
+/// What follows `--`, if a command line has that.
+using Program = std::optional<Strings>;
 
 constexpr const char* kDefaultTraceGpu = "A100";
 
-std::optional<PrintCommand> text_asked_for(const Values& values) {
-  if (values.has("help")) return PrintCommand{help_text()};
-  if (values.has("version")) return PrintCommand{"ppt " PPT_VERSION "\n"};
-  return std::nullopt;
-}
-
-Command parse_predict(const Strings& arguments) {
-  const Values values(arguments, {kCommon, kApp, kChoice, kViews});
-  if (const auto text = text_asked_for(values)) return *text;
+Command parse_predict(const Values& values) {
   if (values.has("word")) {
-    throw UsageError("unexpected " + quote(values.many("word").front()) +
-                     "; the commands are run, trace, predict, sweep, count, compare, calibrate, "
-                     "blas, convert and configs, and a value with spaces needs quotes");
+    throw UsageError(
+        "unexpected " + quote(values.many("word").front()) +
+        "; the commands are run, trace, predict, diff, tune, sweep, count, compare, calibrate, "
+        "blas, convert and configs, and a value with spaces needs quotes");
   }
   PredictCommand command;
   command.app = values.one("app").value_or("");
@@ -72,11 +68,22 @@ Strings with_flags_repeated(const Strings& arguments) {
   return repeated;
 }
 
-Command parse_sweep(const Strings& arguments) {
-  const Values values(with_flags_repeated(arguments), {kCommon, kSweep, kApps});
-  if (const auto text = text_asked_for(values)) return *text;
-  if (values.has("out"))
-    throw UsageError("a sweep writes no .out files; use --csv FILE, not --out");
+/// `spelled` gives the form in which names are kept and compared.
+std::vector<Setting> varied_of(const Values& values, std::string (*spelled)(std::string_view)) {
+  std::vector<Setting> varied;
+  for (const std::string& typed : values.many("vary")) {
+    std::string_view list = typed;
+    const std::string key = spelled(trim(take_until(list, '=')));
+    if (key.empty() || list.empty())
+      reject("--vary", typed, "KEY=V1,V2,... or KEY=FIRST:LAST:STEP");
+    if (std::ranges::count(varied, key, &Setting::key) > 0)
+      throw UsageError("--vary: " + quote(key) + " is given twice");
+    varied.push_back({key, std::string(list), "--vary"});
+  }
+  return varied;
+}
+
+Command parse_sweep(const Values& values) {
   const Strings words = values.many("word");
   SweepCommand command{.plan = words.empty() ? std::nullopt : std::optional(words.back()),
                        .apps = values.many("app"),
@@ -101,15 +108,7 @@ Command parse_sweep(const Strings& arguments) {
   }
   if (!command.plan && (command.apps.empty() || command.gpus.empty()))
     throw UsageError("a plan's file, or --app DIR and --config GPU, are required");
-  for (const std::string& typed : values.many("vary")) {
-    std::string_view list = typed;
-    const std::string key = lower_case(trim(take_until(list, '=')));
-    if (key.empty() || list.empty())
-      reject("--vary", typed, "KEY=V1,V2,... or KEY=FIRST:LAST:STEP");
-    if (std::ranges::count(command.varied, key, &Setting::key) > 0)
-      throw UsageError("--vary: " + quote(key) + " is given twice");
-    command.varied.push_back({key, std::string(list), "--vary"});
-  }
+  command.varied = varied_of(values, lower_case);
   std::set<std::filesystem::path> files;
   for (const auto& file : {command.csv, command.json, command.html, command.designs}) {
     if (file && !files.insert(std::filesystem::path(*file).lexically_normal()).second)
@@ -141,29 +140,22 @@ void read_flux(const Values& values, RunCommand& command) {
   if (!mode.empty() && !flux::mode_numbered(mode)) reject(flux::kModeVariable, mode, "0, 1 or 2");
 }
 
-/// `dashes` is the place of `--` among the arguments, or their end.
-RunCommand program_of(const Values& values, const Strings& arguments,
-                      Strings::const_iterator dashes) {
-  if (arguments.end() - dashes < 2 || dashes[1].empty())
+RunCommand program_of(const Values& values, const Program& program) {
+  if (!program || program->empty() || program->front().empty())
     throw UsageError("a program is required, as in '-- saxpy.cu' or '-- ./saxpy 1024'");
   RunCommand command;
-  command.program = dashes[1];
-  command.arguments.assign(dashes + 2, arguments.end());
+  command.program = program->front();
+  command.arguments.assign(program->begin() + 1, program->end());
   command.sample = values.has("sample");
   return command;
 }
 
-Command parse_run(const Strings& arguments, bool trace) {
-  std::vector<Flags> groups{kCommon, kRun, kChoice, kViews};
-  if (trace) groups.push_back(kTrace);
-  const auto dashes = std::ranges::find(arguments, "--");
-  const Values values({arguments.begin(), dashes}, groups);
-  if (const auto text = text_asked_for(values)) return *text;
+Command parse_run(const Values& values, const Program& program, bool trace) {
   if (values.has("word")) {
     throw UsageError("unexpected " + quote(values.many("word").front()) +
                      "; the program and its arguments go after --");
   }
-  RunCommand command = program_of(values, arguments, dashes);
+  RunCommand command = program_of(values, program);
   command.default_gpu = trace && !values.has("config");
   if (command.default_gpu) command.gpus = {kDefaultTraceGpu};
   read_common(values, LaunchMode::kStream, command);
@@ -175,9 +167,50 @@ Command parse_run(const Strings& arguments, bool trace) {
   return command;
 }
 
-Command parse_convert(const Strings& arguments) {
-  const Values values(arguments, {kApp, kTrace, kConvert});
-  if (const auto text = text_asked_for(values)) return *text;
+bool is_identifier(const std::string& name) {
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return std::ranges::all_of(name, is_letter) && (name.front() < '0' || name.front() > '9');
+}
+
+Command parse_tune(const Values& values, const Program& program) {
+  TuneCommand command{std::get<RunCommand>(parse_run(values, program, false)),
+                      varied_of(values, [](std::string_view name) { return std::string(name); }),
+                      {}};
+  if (command.gpus.size() > 1) throw UsageError("tune takes one --config");
+  if (command.varied.empty()) throw UsageError("--vary NAME=V1,V2,... is required");
+  for (const Setting& name : command.varied) {
+    if (!is_identifier(name.key))
+      reject("--vary", name.key, "a macro's name, of letters, digits and underscores");
+    if (name.text.find_first_of("\n\r\\") != std::string::npos)
+      reject("--vary", name.text, "values with no line break or backslash");
+    const auto has_it = [&](const std::string& argument) {
+      return argument.find('{' + name.key + '}') != std::string::npos;
+    };
+    if (!command.program.ends_with(".cu") && std::ranges::none_of(command.arguments, has_it))
+      throw UsageError(fmt::format(
+          "--vary: {0} would change nothing; give a .cu file, or put {{{0}}} in an argument",
+          name.key));
+  }
+  for (const std::string& condition : values.many("where"))
+    command.conditions.push_back({"where", condition, "--where"});
+  return command;
+}
+
+Command parse_diff(const Values& values) {
+  const Strings files = values.many("word");
+  if (files.size() != 2) throw UsageError("diff takes two reports that --json wrote");
+  DiffCommand command{files[0], files[1], values.one("html"), {}};
+  if (const auto typed = values.one("fail-above")) {
+    std::string_view rest = *typed;
+    const std::optional<Measure> percent = measure_of(take_until(rest, '%'));
+    if (!percent || !percent->unit.empty() || percent->number < 0 || !trim(rest).empty())
+      reject("--fail-above", *typed, "a percentage, such as 5%");
+    command.most_growth = percent->number / 100;
+  }
+  return command;
+}
+
+Command parse_convert(const Values& values) {
   if (values.has("word")) throw UsageError("unexpected " + quote(values.many("word").front()));
   ConvertCommand command{values.one("app").value_or(""), values.one("out").value_or(""),
                          isa_of(values), format_of(values), threads_of(values)};
@@ -188,12 +221,7 @@ Command parse_convert(const Strings& arguments) {
   return command;
 }
 
-Command parse_count(const Strings& arguments) {
-  const Values values(arguments, {kCommon, kApp});
-  if (const auto text = text_asked_for(values)) return *text;
-  for (const std::string flag : {"granularity", "launch", "set", "strict", "out"}) {
-    if (values.has(flag)) throw UsageError("count takes no --" + flag);
-  }
+Command parse_count(const Values& values) {
   Strings inputs = values.many("word");
   if (const auto app = values.one("app")) inputs.push_back(*app);
   if (inputs.size() != 1 || inputs[0].empty())
@@ -213,24 +241,17 @@ Command parse_count(const Strings& arguments) {
   return command;
 }
 
-Command parse_blas(const Strings& arguments) {
-  const auto dashes = std::ranges::find(arguments, "--");
-  const Values values({arguments.begin(), dashes}, {kCommon});
-  if (const auto text = text_asked_for(values)) return *text;
-  for (const std::string flag :
-       {"sass", "ptx", "granularity", "kernel", "threads", "strict", "out", "json"}) {
-    if (values.has(flag)) throw UsageError("blas takes no --" + flag);
-  }
+Command parse_blas(const Values& values, const Program& program) {
   const Strings logs = values.many("word");
   BlasCommand command{logs.empty() ? "-" : logs.front(),
-                      {dashes == arguments.end() ? dashes : dashes + 1, arguments.end()},
+                      program.value_or(Strings{}),
                       values.many("config"),
                       assignments_of(values),
                       options_of(values, LaunchMode::kStream).launch,
                       values.one("csv")};
-  if (logs.size() > (dashes == arguments.end() ? 1 : 0))
+  if (logs.size() > (program ? 0 : 1))
     throw UsageError("blas takes one LOG, or a program after --; for CSV, give --csv FILE");
-  if (dashes != arguments.end() && command.program.empty())
+  if (program.has_value() && command.program.empty())
     throw UsageError("a program is required after --");
   if (command.gpus.empty() && (values.has("set") || values.has("launch")))
     throw UsageError("--set and --launch need --config GPU");
@@ -263,23 +284,15 @@ void check_sides(const Values& values, bool has_program, bool calibrate) {
   if (!values.has("measured")) throw UsageError("--measured FILE is required");
 }
 
-Command parse_compare(const Strings& arguments, bool calibrate) {
-  const auto dashes = std::ranges::find(arguments, "--");
-  const Values values({arguments.begin(), dashes}, {kCommon, kCompare, kApps, kChoice, kRun});
-  if (const auto text = text_asked_for(values)) return *text;
-  check_sides(values, dashes != arguments.end(), calibrate);
-  for (const std::string& flag :
-       calibrate ? Strings{"json", "csv"} : Strings{"out", "fit", "metric"}) {
-    if (values.has(flag))
-      throw UsageError("--" + flag + " belongs to " + (calibrate ? "compare" : "calibrate"));
-  }
+Command parse_compare(const Values& values, const Program& program, bool calibrate) {
+  check_sides(values, program.has_value(), calibrate);
   CalibrateCommand command;
   read_common(values, LaunchMode::kIsolated, command);
   if (values.has("launch")) command.launch = command.options.launch;
   command.apps = values.many("app");
   command.measured = values.many("measured");
-  if (dashes != arguments.end()) {
-    command.run = program_of(values, arguments, dashes);
+  if (program.has_value()) {
+    command.run = program_of(values, program);
     read_common(values, LaunchMode::kIsolated, *command.run);
   }
   if (command.gpus.size() > 1) throw UsageError("give one --config, the GPU that was measured");
@@ -296,9 +309,7 @@ Command parse_compare(const Strings& arguments, bool calibrate) {
   return command;
 }
 
-Command parse_configs(const Strings& arguments) {
-  const Values values(arguments, {kConfigs});
-  if (const auto text = text_asked_for(values)) return *text;
+Command parse_configs(const Values& values) {
   const Strings names = values.many("word");
   if (!names.empty() && names.front() == "import") {
     const Strings files(names.begin() + 1, names.end());
@@ -312,20 +323,42 @@ Command parse_configs(const Strings& arguments) {
       names.empty() ? std::nullopt : std::optional(names.front()), assignments_of(values), {}};
 }
 
+Command parse_command(std::string_view name, const Values& values, const Program& program) {
+  if (name == "run" || name == "trace") return parse_run(values, program, name == "trace");
+  if (name == "compare" || name == "calibrate")
+    return parse_compare(values, program, name == "calibrate");
+  if (name == "tune") return parse_tune(values, program);
+  if (name == "blas") return parse_blas(values, program);
+  if (name == "diff") return parse_diff(values);
+  if (name == "sweep") return parse_sweep(values);
+  if (name == "count") return parse_count(values);
+  if (name == "convert") return parse_convert(values);
+  return name == "configs" ? parse_configs(values) : parse_predict(values);
+}
+
 }  // namespace
 
 Command parse_arguments(const Strings& arguments) {
   const std::string first = arguments.empty() ? "" : arguments.front();
-  if (first == "help") return PrintCommand{help_text()};
-  const Strings rest(arguments.begin() + (arguments.empty() ? 0 : 1), arguments.end());
-  if (first == "configs") return parse_configs(rest);
-  if (first == "compare" || first == "calibrate") return parse_compare(rest, first == "calibrate");
-  if (first == "blas") return parse_blas(rest);
-  if (first == "count") return parse_count(rest);
-  if (first == "sweep") return parse_sweep(rest);
-  if (first == "convert") return parse_convert(rest);
-  if (first == "run" || first == "trace") return parse_run(rest, first == "trace");
-  return parse_predict(first == "predict" ? rest : arguments);
+  if (first == "help") {
+    const CommandInfo* const about = arguments.size() > 1 ? command_named(arguments[1]) : nullptr;
+    return PrintCommand{about != nullptr ? help_text(*about) : help_text()};
+  }
+  const CommandInfo* const named = command_named(first);
+  const CommandInfo& command = named != nullptr ? *named : *command_named("predict");
+  const bool takes_program =
+      command.name == "blas" || std::ranges::count(command.groups, Flags::kRun) > 0;
+  const auto dashes = takes_program ? std::ranges::find(arguments, "--") : arguments.end();
+  const Strings own(arguments.begin() + (named != nullptr ? 1 : 0), dashes);
+  const Values values(command.name == "sweep" ? with_flags_repeated(own) : own, command.groups);
+  if (values.has("help")) return PrintCommand{named != nullptr ? help_text(command) : help_text()};
+  if (values.has("version")) return PrintCommand{"ppt " PPT_VERSION "\n"};
+  for (const std::string& flag : command.refused) {
+    if (values.has(flag)) throw UsageError(fmt::format("{} takes no --{}", command.name, flag));
+  }
+  return parse_command(
+      command.name, values,
+      dashes == arguments.end() ? Program() : Strings(dashes + 1, arguments.end()));
 }
 
 }  // namespace ppt::cli

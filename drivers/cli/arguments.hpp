@@ -31,6 +31,8 @@ struct Outputs {
   std::optional<std::string> csv;
   std::optional<std::string> html;
   std::optional<std::string> timeline;
+  bool has_ncu_names = false;  ///< in the CSV
+  bool has_advice = true;
 
   [[nodiscard]] bool takes_standard_output() const {
     return json == "-" || csv == "-" || html == "-" || timeline == "-";
@@ -59,11 +61,24 @@ struct RunCommand : PredictingCommand {
   bool default_gpu = false;  ///< the user named none
   std::optional<std::string> trace_folder;
   TraceFormat format = TraceFormat::kNative;
-  std::map<std::string, std::string> variables;  ///< for the program's environment
-  std::filesystem::path folder;                  ///< where the program runs; ppt's own, if empty
+  std::map<std::string, std::string> variables;             ///< for the program's environment
+  std::vector<std::pair<std::string, std::string>> macros;  ///< for a `.cu` file
+  std::filesystem::path folder;  ///< where the program runs; ppt's own, if empty
   /// Whether it is a step of another command. It then prints no table, and the program's output
   /// goes to standard error.
   bool is_step = false;
+};
+
+struct TuneCommand : RunCommand {
+  std::vector<Setting> varied;
+  std::vector<Setting> conditions;
+};
+
+struct DiffCommand {
+  std::string before;
+  std::string after;
+  std::optional<std::string> html;
+  std::optional<double> most_growth;  ///< as a share
 };
 
 struct SweepCommand {
@@ -126,9 +141,9 @@ struct BlasCommand {
   std::optional<std::string> csv;
 };
 
-using Command =
-    std::variant<PrintCommand, ConfigsCommand, PredictCommand, RunCommand, ConvertCommand,
-                 CompareCommand, CalibrateCommand, SweepCommand, CountCommand, BlasCommand>;
+using Command = std::variant<PrintCommand, ConfigsCommand, PredictCommand, RunCommand,
+                             ConvertCommand, CompareCommand, CalibrateCommand, SweepCommand,
+                             CountCommand, BlasCommand, TuneCommand, DiffCommand>;
 
 /// `arguments` leaves out the program's name.
 Command parse_arguments(const std::vector<std::string>& arguments);

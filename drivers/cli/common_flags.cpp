@@ -90,6 +90,14 @@ void read_common(const Values& values, LaunchMode usual_launch, PredictingComman
   command.isa = isa_of(values);
   command.outputs = {values.one("out"), values.one("json"), values.one("csv"), values.one("html"),
                      values.one("timeline")};
+  const std::string names = lower_case(values.one("csv-names").value_or("ppt"));
+  if (names != "ppt" && names != "ncu") reject("--csv-names", names, "ppt or ncu");
+  if (values.has("csv-names") && !values.has("csv"))
+    throw UsageError("--csv-names needs --csv FILE");
+  if (values.has("no-advice") && values.has("html"))
+    throw UsageError("the page of --html always has advice, so leave out --no-advice");
+  command.outputs.has_ncu_names = names == "ncu";
+  command.outputs.has_advice = !values.has("no-advice");
   std::map<std::string, std::string> flags_by_file;
   for (const char* flag : {"json", "csv", "html", "timeline"}) {
     if (!values.has(flag)) continue;

@@ -6,11 +6,12 @@ _ppt() {
     -c | --config | configs) choices=$("$program" configs | awk 'NR > 1 { print $1 }') ;;
     -g | --granularity) choices="1 2 3" ;;
     --launch) choices="isolated stream" ;;
+    --csv-names) choices="ppt ncu" ;;
     --format) choices="native pptgpu flux" ;;
     --profile) choices="all block warp" ;;
     *)
       if [[ $word == -* ]]; then
-        choices=$("$program" --help | grep -oE -- '--[a-z][a-z-]+' | sort -u)
+        choices=$("$program" help "${COMP_WORDS[1]}" | grep -oE -- '--[a-z][a-z-]+' | sort -u)
       elif ((COMP_CWORD == 1)); then
         choices=$("$program" --help | sed -nE 's/^  ppt \[?([a-z]+).*/\1/p' | sort -u)
       fi

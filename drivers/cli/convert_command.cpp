@@ -6,9 +6,9 @@
 
 #include "core/support/thread_pool.hpp"
 #include "core/support/whole_file.hpp"
-#include "drivers/cli/explaining.hpp"
 #include "drivers/cli/output.hpp"
 #include "drivers/cli/progress_bar.hpp"
+#include "drivers/files/stored_code.hpp"
 #include "drivers/files/trace_folder.hpp"
 #include "trace/formats/native/native_app.hpp"
 #include "trace/trace.hpp"
@@ -42,8 +42,8 @@ Converted convert(const App& app, TraceWriter& writer, unsigned threads) {
 /// The texts are decoded and encoded again, so that no other data is copied under their file's
 /// name.
 void copy_code_texts(const std::filesystem::path& from, const std::filesystem::path& to) {
-  ReportWriter warnings({});
-  const CodeTexts texts = code_texts_in(from, warnings);
+  const CodeTexts texts =
+      files::code_texts_in(from, [](const std::string& warning) { complain("warning", warning); });
   if (!texts.kernels.empty()) write_whole_file(to / native::kCodeFile, encode(texts));
 }
 

@@ -1,5 +1,6 @@
 #include "drivers/cli/flags.hpp"
 
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <sstream>
 
@@ -10,43 +11,13 @@ namespace {
 
 namespace po = boost::program_options;
 
-constexpr const char* kUsage =
-    "ppt predicts how CUDA kernels perform on an NVIDIA GPU, and why.\n\n"
-    "  ppt run --config GPU [options] -- PROGRAM [ARG]...    run a program on the CPU and predict "
-    "it\n"
-    "  ppt trace --out DIR [options] -- PROGRAM [ARG]...     also keep its trace\n"
-    "  ppt [predict] --app DIR --config GPU [options]        predict from a trace\n"
-    "  mpiexec -n RANKS ppt --app DIR --config GPU [options]\n"
-    "  ppt sweep PLAN.yaml --csv FILE [options]              predict many designs, on any ranks\n"
-    "  ppt sweep --app DIR... --config GPU... --vary KEY=VALUES... --csv FILE [options]\n"
-    "  ppt count FILE [--csv FILE] [--json FILE]             count the instructions in code\n"
-    "  ppt count --app DIR [--csv FILE] [--json FILE]        or those that a trace executed\n"
-    "  ppt convert --app DIR --out DIR [--format FORMAT]     rewrite a trace, small and fast\n"
-    "  ppt compare --app DIR --config GPU --measured FILE    set a profiler's figures beside "
-    "ppt's\n"
-    "  ppt compare --config GPU --measured FILE [options] -- PROGRAM [ARG]...\n"
-    "  ppt calibrate --app DIR --config GPU --measured FILE --fit KEY,... --out FILE.yaml\n"
-    "  ppt blas [LOG] [--config GPU] [--csv FILE]            sum up and predict logged cuBLAS "
-    "calls\n"
-    "  ppt blas [options] -- PROGRAM [ARG]...                or profile them on a real GPU\n"
-    "  ppt configs [GPU] [--set KEY=VALUE]...                list the GPUs, or print one as "
-    "YAML\n"
-    "  ppt configs import FILE.py                            convert a hardware file of PPT-GPU\n"
-    "  ppt configs import gpgpusim.config [trace.config]     or a GPU of GPGPU-Sim or Accel-Sim\n\n"
-    "PROGRAM is a .cu file, or any command that uses CUDA, such as ./a.out or python train.py.\n\n"
-    "Examples:\n"
-    "  ppt run --config A100 --config H100 --html why.html -- saxpy.cu\n"
-    "  ppt trace --out bfs.trace -- ./bfs graph.txt\n"
-    "  ppt --app bfs.trace --config A100 --set l2.size=80MiB\n"
-    "  ppt sweep --app bfs.trace --config A100 --vary sms=64:160:32 --csv -\n\n";
-
 constexpr unsigned kHelpWidth = 100;
 
 auto* takes_one(const char* name) { return po::value<std::string>()->value_name(name); }
 auto* takes_many(const char* name) { return po::value<Strings>()->value_name(name); }
 
 po::options_description common_options() {
-  po::options_description options("Options", kHelpWidth);
+  po::options_description options;
   options.add_options()                                                                   //
       ("config,c", takes_many("GPU"), "a GPU's name or YAML file; repeat it to compare")  //
       ("sass", "use SASS only")                                                           //
@@ -68,14 +39,14 @@ po::options_description common_options() {
 }
 
 po::options_description predict_options() {
-  po::options_description options("Of predict, count and convert", kHelpWidth);
+  po::options_description options;
   options.add_options()("app,a", takes_one("DIR"),
                         "a trace folder: ppt's, PPT-GPU's or Accel-Sim's");
   return options;
 }
 
 po::options_description choice_options() {
-  po::options_description options("Of predict, run, trace, compare and calibrate", kHelpWidth);
+  po::options_description options;
   options.add_options()  //
       ("kernel-name", takes_one("REGEX"),
        "only kernels of this name; regex:REGEX matches a part")                     //
@@ -86,15 +57,18 @@ po::options_description choice_options() {
 }
 
 po::options_description view_options() {
-  po::options_description options("Of predict, run and trace", kHelpWidth);
+  po::options_description options;
   options.add_options()                                                           //
       ("html", takes_one("FILE"), "also write a page that explains each kernel")  //
+      ("csv-names", takes_one("ppt|ncu"),
+       "the CSV's columns: ppt's (default) or Nsight Compute's metrics")  //
+      ("no-advice", "spare the time that advice takes")                   //
       ("timeline", takes_one("FILE"), "also write a timeline for Perfetto, and print its summary");
   return options;
 }
 
 po::options_description sweep_options() {
-  po::options_description options("Of sweep", kHelpWidth);
+  po::options_description options;
   options.add_options()                                                                           //
       ("vary", takes_many("KEY=VALUES"), "such as l2.size=20MiB,40MiB or sms=64:160:8")           //
       ("samples", takes_one("N"), "only this many designs of the grid, drawn at random")          //
@@ -112,13 +86,13 @@ po::options_description sweep_options() {
 }
 
 po::options_description run_options() {
-  po::options_description options("Of run, trace, and compare with a program", kHelpWidth);
+  po::options_description options;
   options.add_options()("sample", "execute only what the prediction needs; results are wrong");
   return options;
 }
 
 po::options_description trace_options() {
-  po::options_description options("Of trace and convert", kHelpWidth);
+  po::options_description options;
   options.add_options()                                                               //
       ("format", takes_one("FORMAT"), "native (default), pptgpu, or for trace flux")  //
       ("profile", takes_one("all|block|warp"), "whose basic blocks flux counts");
@@ -126,7 +100,7 @@ po::options_description trace_options() {
 }
 
 po::options_description compare_options() {
-  po::options_description options("Of compare and calibrate", kHelpWidth);
+  po::options_description options;
   options.add_options()                                                                          //
       ("measured", takes_many("FILE"), "an .ncu-rep file, or an export of ncu, nsys or nvprof")  //
       ("fit", takes_many("KEY[=LOW:HIGH],..."), "the keys of the GPU to calibrate")              //
@@ -134,7 +108,25 @@ po::options_description compare_options() {
   return options;
 }
 
-/// The last three groups only repeat flags that the help lists elsewhere.
+po::options_description tune_options() {
+  po::options_description options;
+  options.add_options()  //
+      ("vary", takes_many("NAME=VALUES"),
+       "a macro, and {NAME} in the arguments: TILE=8,16 or N=32:256:x2")  //
+      ("where", takes_many("CONDITION"), "only variants that meet it, such as 'X * Y <= 1024'");
+  return options;
+}
+
+po::options_description diff_options() {
+  po::options_description options;
+  options.add_options()                                 //
+      ("html", takes_one("FILE"), "also write a page")  //
+      ("fail-above", takes_one("PERCENT"),
+       "exit with 1 if a kernel or the total is slower by more")  //
+      ("help,h", "print this");
+  return options;
+}
+
 po::options_description options_in(Flags group) {
   po::options_description options;
   auto add = options.add_options();
@@ -147,10 +139,16 @@ po::options_description options_in(Flags group) {
     case Flags::kRun: return run_options();
     case Flags::kTrace: return trace_options();
     case Flags::kCompare: return compare_options();
-    case Flags::kApps: add("app,a", takes_many("DIR")); break;
-    case Flags::kConfigs: add("set", takes_many("KEY=VALUE"))("help,h", ""); break;
+    case Flags::kTune: return tune_options();
+    case Flags::kDiff: return diff_options();
+    case Flags::kApps: add("app,a", takes_many("DIR"), "a trace folder; it may be repeated"); break;
+    case Flags::kConfigs:
+      add("set", takes_many("KEY=VALUE"), "change the GPU")("help,h", "print this");
+      break;
     case Flags::kConvert:
-      add("out", takes_one("DIR"))("threads", takes_one("N"))("sass", "")("ptx", "")("help,h", "");
+      add("out", takes_one("DIR"), "where the new trace goes")         //
+          ("threads", takes_one("N"), "threads (default: the cores)")  //
+          ("sass", "convert the SASS")("ptx", "convert the PTX")("help,h", "print this");
   }
   return options;
 }
@@ -181,12 +179,16 @@ Values::Values(const Strings& arguments, const std::vector<Flags>& groups) {
   }
 }
 
-std::string help_text() {
-  po::options_description all = common_options();
-  all.add(predict_options()).add(run_options()).add(trace_options()).add(compare_options());
-  all.add(choice_options()).add(view_options()).add(sweep_options());
+std::string describe_flags(const std::vector<Flags>& groups, const Strings& left_out) {
+  po::options_description all(kHelpWidth);
+  for (const Flags group : groups) {
+    const po::options_description own = options_in(group);
+    for (const auto& flag : own.options()) {
+      if (std::ranges::count(left_out, flag->long_name()) == 0) all.add(flag);
+    }
+  }
   std::ostringstream text;
-  text << kUsage << all;
+  text << all;
   return text.str();
 }
 

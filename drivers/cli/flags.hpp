@@ -18,6 +18,8 @@ enum class Flags : std::uint8_t {
   kChoice,  ///< of launches
   kViews,
   kSweep,
+  kTune,
+  kDiff,
   kRun,
   kTrace,
   kCompare,
@@ -44,6 +46,7 @@ class Values {
   std::map<std::string, Strings> texts_;
 };
 
-std::string help_text();
+/// A line of help for each flag of the `groups`, but those that are `left_out`.
+std::string describe_flags(const std::vector<Flags>& groups, const Strings& left_out);
 
 }  // namespace ppt::cli

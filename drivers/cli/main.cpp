@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -7,14 +8,17 @@
 #include "core/hardware/gpgpusim/import.hpp"
 #include "core/hardware/pptgpu_import.hpp"
 #include "drivers/cli/blas_command.hpp"
+#include "drivers/cli/commands.hpp"
 #include "drivers/cli/compare_command.hpp"
 #include "drivers/cli/convert_command.hpp"
 #include "drivers/cli/count_command.hpp"
+#include "drivers/cli/diff_command.hpp"
 #include "drivers/cli/gpus.hpp"
 #include "drivers/cli/output.hpp"
 #include "drivers/cli/predict_command.hpp"
 #include "drivers/cli/run_command.hpp"
 #include "drivers/cli/sweep_command.hpp"
+#include "drivers/cli/tune_command.hpp"
 #include "drivers/launcher/signals.hpp"
 #include "drivers/mpi/mpi_team.hpp"
 #include "reports/gpu_report.hpp"
@@ -49,6 +53,8 @@ int execute(const PredictCommand& command, Team& team) {
   return status_of(run_predict(command, team));
 }
 int execute(const SweepCommand& command, Team& team) { return status_of(run_sweep(command, team)); }
+int execute(const TuneCommand& command, Team& team) { return status_of(run_tune(command, team)); }
+int execute(const DiffCommand& command) { return status_of(run_diff(command)); }
 int execute(const RunCommand& command) { return run_program(command); }
 int execute(const BlasCommand& command) { return run_blas(command); }
 int execute(const CountCommand& command) { return status_of(run_count(command)); }
@@ -100,7 +106,10 @@ Result run_command(const std::vector<std::string>& arguments, Team& team,
   try {
     result.status = std::visit(execute_on_team, parse_arguments(arguments));
   } catch (const UsageError& error) {
-    result = {kBadUsage, error.what() + std::string(" (see ppt --help)")};
+    result = {kBadUsage, fmt::format("{} (see ppt {}--help)", error.what(),
+                                     !arguments.empty() && command_named(arguments[0]) != nullptr
+                                         ? arguments[0] + ' '
+                                         : "")};
   } catch (const std::exception& error) {
     result = {kBadInput, error.what()};
   }

@@ -6,6 +6,7 @@
 #include "drivers/cli/gpus.hpp"
 #include "drivers/cli/progress_bar.hpp"
 #include "drivers/cli/report_writer.hpp"
+#include "drivers/files/stored_code.hpp"
 #include "engine/timeline.hpp"
 #include "engine/together.hpp"
 #include "reports/reports.hpp"
@@ -38,8 +39,10 @@ class PredictRun {
     writer_.prepare(std::move(files));
   }
 
+  /// Advice is only worked out where some output shows it.
   [[nodiscard]] bool explains() const {
-    return command_.outputs.html || !command_.outputs.takes_standard_output();
+    return command_.outputs.html || command_.outputs.json ||
+           !command_.outputs.takes_standard_output();
   }
 
   void predict_all() {
@@ -65,10 +68,13 @@ class PredictRun {
   std::string explain() {
     std::vector<LaunchLog> logs;
     std::ranges::transform(predictions_, std::back_inserter(logs), log_of);
-    const Subject subject{command_.app, predictions_, logs, gpus_,
-                          code_texts_in(command_.app, writer_)};
+    const Subject subject{
+        command_.app, predictions_, logs, gpus_,
+        explains() ? files::code_texts_in(
+                         command_.app, [&](const std::string& warning) { writer_.warn(warning); })
+                   : CodeTexts{}};
     for (Prediction& prediction : predictions_) subject.texts.place(prediction);
-    return explain_all(command_, subject, writer_);
+    return explain_and_write(command_, subject, writer_);
   }
 
   void remove_outdated_reports() const {
@@ -80,8 +86,7 @@ class PredictRun {
 
   bool report() {
     remove_outdated_reports();
-    writer_.write_data(predictions_.front(), log_of(predictions_.front()));
-    const std::string advice = explains() ? explain() : "";
+    const std::string advice = explain();
     const std::string by_name = writer_.write(predictions_.front(), timeline());
     if (!command_.outputs.takes_standard_output() && !predictions_.front().kernels.empty()) {
       writer_.write("-", fmt::format("{}{}{}\nReports are in {}\n", summary(predictions_), by_name,

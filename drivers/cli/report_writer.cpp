@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/explanation.hpp"
 #include "drivers/cli/output.hpp"
 #include "drivers/files/earlier_reports.hpp"
 #include "reports/format.hpp"
@@ -38,12 +39,15 @@ void ReportWriter::write(const Prediction& prediction, const KernelPrediction& k
   }
 }
 
-void ReportWriter::write_data(const Prediction& prediction, const LaunchLog& log) {
+void ReportWriter::write_data(const Explained& explained, const LaunchLog& log) {
   if (outputs_.json)
     write_pieces(*outputs_.json,
-                 [&](const TextSink& to) { write_json_report(prediction, log, to); });
+                 [&](const TextSink& to) { write_json_report(explained, log, to); });
   if (outputs_.csv)
-    write_pieces(*outputs_.csv, [&](const TextSink& to) { write_csv_report(prediction, log, to); });
+    write_pieces(*outputs_.csv, [&](const TextSink& to) {
+      outputs_.has_ncu_names ? write_ncu_csv(log, to)
+                             : write_csv_report(*explained.prediction, log, to);
+    });
 }
 
 std::string ReportWriter::write(const Prediction& prediction,

@@ -26,7 +26,7 @@ class ReportWriter {
   /// Writes the kernel's `.out` file, if there is a folder for it.
   void write(const Prediction& prediction, const KernelPrediction& kernel);
   /// Writes the JSON and CSV reports.
-  void write_data(const Prediction& prediction, const LaunchLog& log);
+  void write_data(const Explained& explained, const LaunchLog& log);
   /// Writes the timeline, if the user asked for one. Returns its summary.
   std::string write(const Prediction& prediction, std::span<const TimelineEvent> events);
   void write(const std::filesystem::path& path, const std::string& text);

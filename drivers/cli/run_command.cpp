@@ -122,8 +122,8 @@ class ProgramRun {
   }
 
   fs::path compile(const fs::path& source) {
-    const run::Compilation plan =
-        run::plan_compilation(source, gpus_.front(), workspace_.scratch());
+    run::Compilation plan = run::plan_compilation(source, gpus_.front(), workspace_.scratch());
+    if (!command_.macros.empty()) run::define_macros(command_.macros, plan);
     if (!plan.note.empty()) warn(plan.note);
     architecture_noted_ = !plan.note.empty();
     constexpr const char* kHint =
@@ -284,8 +284,8 @@ class ProgramRun {
     writer_.remove_outdated_reports(predictions.front(), [&](unsigned id) {
       return !command_.options.wants(id) || !command_.choice.takes_all();
     });
-    writer_.write_data(predictions.front(), logs.front());
-    const std::string advice = command_.is_step ? "" : explain_all(command_, subject, writer_);
+    const std::string advice =
+        command_.is_step ? "" : explain_and_write(command_, subject, writer_);
     std::string by_name;
     if (command_.outputs.timeline)
       by_name = writer_.write(predictions.front(), recording_.timeline(predictions.front()));

@@ -125,6 +125,7 @@ std::vector<Property> properties_of(const Gpu& gpu) {
 
 Uuid uuid_of(const Gpu& gpu) {
   Uuid uuid{};
+  uuid.fill('.');  // CuPy ends it at the first zero.
   ("ppt " + gpu.name).copy(uuid.data(), uuid.size());
   return uuid;
 }

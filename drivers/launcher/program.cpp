@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/support/whole_file.hpp"
 #include "drivers/launcher/preload.hpp"
 #include "toolchain/descriptor.hpp"
 #include "toolchain/tools.hpp"
@@ -108,6 +109,17 @@ Compilation plan_compilation(const fs::path& source, const Gpu& gpu, const fs::p
                             nvcc.string(), gpu.name, gpu.sm_version, source.string(), version);
   }
   return plan;
+}
+
+// nvcc would pass the text of -D through a shell, and define a name such as T for CUDA's own
+// headers.
+void define_macros(const std::vector<std::pair<std::string, std::string>>& macros,
+                   Compilation& plan) {
+  std::string text;
+  for (const auto& [name, value] : macros) text += fmt::format("#define {} {}\n", name, value);
+  const fs::path header = plan.program.parent_path() / "ppt_variant.h";
+  write_whole_file(header, text);
+  plan.nvcc.arguments.insert(plan.nvcc.arguments.end(), {"--pre-include", header});
 }
 
 void compile(const Compilation& plan, const std::string& hint) {

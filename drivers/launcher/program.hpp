@@ -21,6 +21,10 @@ struct Compilation {
 Compilation plan_compilation(const std::filesystem::path& source, const Gpu& gpu,
                              const std::filesystem::path& folder);
 
+/// Has the source see these macros, each a name and its value.
+void define_macros(const std::vector<std::pair<std::string, std::string>>& macros,
+                   Compilation& plan);
+
 /// nvcc's output goes to standard error. If nvcc rejects the source, this throws with `hint` in the
 /// message.
 void compile(const Compilation& plan, const std::string& hint);

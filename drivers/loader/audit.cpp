@@ -1,7 +1,7 @@
 // The dynamic loader tells its auditor (rtld-audit(7)) of each file that it looks for, and of each
 // that it has mapped, before any of the file's code runs. That holds for `dlopen` too. The auditor
 // - gives it a stand-in in place of NVIDIA's library, wherever the program looks for that;
-// - points the functions of a statically linked runtime at the stand-in;
+// - points the functions of a statically linked runtime, or of Python's bindings, at the stand-in;
 // - makes the functions of NVIDIA's other libraries fail by name.
 
 #include <dlfcn.h>
@@ -87,12 +87,25 @@ void refuse_calls(const link_map& map, const ElfImage& image, const AbsentLibrar
   }
 }
 
+/// drivers/cuda/python_bindings.cpp says why.
+void wrap_python_bindings(const link_map& map, const ElfImage& image) {
+  const Symbols symbols = image.dynamic_symbols();
+  const Elf64_Sym* const start = symbols.function("PyInit_cyruntime");
+  const std::optional<std::uintptr_t> wrap = Exports(driver).address_of("pptWrapPythonBindings");
+  if (start == nullptr || !wrap) return;
+  const auto wrapped = reinterpret_cast<std::uintptr_t (*)(std::uintptr_t)>(*wrap);
+  rebind(map, static_cast<std::size_t>(start - symbols.entries.data()),
+         wrapped(map.l_addr + start->st_value));
+}
+
 void prepare(const link_map& map) {
   if (&map == driver.map) return;
   const ElfImage image(path_of(map));
   const std::string_view soname = image.dynamic_name(DT_SONAME);
   if (const AbsentLibrary* const library = absent_library(&AbsentLibrary::file, soname))
     return refuse_calls(map, image, *library);
+  if (std::strstr(map.l_name, "/cuda/bindings/cyruntime.") != nullptr)
+    return wrap_python_bindings(map, image);
   const StaticRuntime runtime = image.static_runtime();
   if (runtime == StaticRuntime::k12) redirect_runtime(map, image, runtime_12);
   if (runtime == StaticRuntime::k13) redirect_runtime(map, image, runtime_13);

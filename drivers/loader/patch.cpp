@@ -3,13 +3,26 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <cstddef>
 #include <cstring>
 
 namespace ppt::loader {
+namespace {
+
+/// Leaves the pages readable and executable, as a linker may have put any read-only part with code.
+bool overwrite(std::uintptr_t address, const void* bytes, std::size_t count) {
+  constexpr std::uintptr_t kPageBytes = 4096;
+  void* const page = reinterpret_cast<void*>(address - (address % kPageBytes));
+  const std::size_t size = (address % kPageBytes) + count;
+  if (::mprotect(page, size, PROT_READ | PROT_WRITE) != 0) return false;
+  std::memcpy(reinterpret_cast<void*>(address), bytes, count);
+  return ::mprotect(page, size, PROT_READ | PROT_EXEC) == 0;
+}
+
+}  // namespace
 
 bool redirect(std::uintptr_t base, const Elf64_Sym& function, std::uintptr_t target,
               Transfer transfer) {
-  constexpr std::uintptr_t kPageBytes = 4096;
   // Compilers start functions at multiples of this, so a shorter one has padding behind it.
   constexpr std::uintptr_t kFunctionAlignment = 16;
   // movabs $target, %rax; jmp or call *%rax; ret
@@ -20,11 +33,16 @@ bool redirect(std::uintptr_t base, const Elf64_Sym& function, std::uintptr_t tar
 
   const std::uintptr_t address = base + function.st_value;
   if (function.st_size < code.size() && address % kFunctionAlignment != 0) return false;
-  void* const page = reinterpret_cast<void*>(address - (address % kPageBytes));
-  const std::size_t size = (address % kPageBytes) + code.size();
-  if (::mprotect(page, size, PROT_READ | PROT_WRITE) != 0) return false;
-  std::memcpy(reinterpret_cast<void*>(address), code.data(), code.size());
-  return ::mprotect(page, size, PROT_READ | PROT_EXEC) == 0;
+  return overwrite(address, code.data(), code.size());
+}
+
+bool rebind(const link_map& map, std::size_t number, std::uintptr_t target) {
+  const Elf64_Dyn* table = map.l_ld;
+  while (table->d_tag != DT_SYMTAB) ++table;
+  // The loader has already added the file's address to this entry, and will add it to the value.
+  const Elf64_Addr value = target - map.l_addr;
+  return overwrite(table->d_un.d_ptr + (number * sizeof(Elf64_Sym)) + offsetof(Elf64_Sym, st_value),
+                   &value, sizeof value);
 }
 
 }  // namespace ppt::loader

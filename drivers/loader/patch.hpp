@@ -1,10 +1,11 @@
 #pragma once
 
 #include <elf.h>
+#include <link.h>
 
 #include <cstdint>
 
-// Overwrites the start of a function in memory, before any of its file's code has run.
+// Overwrites a function's start or symbol in memory, before any of its file's code has run.
 namespace ppt::loader {
 
 /// Only x86-64's instructions are written.
@@ -25,5 +26,8 @@ enum class Transfer : std::uint8_t {
 /// `base` is the address at which the function's file is loaded. Returns whether it succeeded.
 bool redirect(std::uintptr_t base, const Elf64_Sym& function, std::uintptr_t target,
               Transfer transfer);
+
+/// Makes `dlsym` give `target` for the dynamic symbol of this number, whose function stays whole.
+bool rebind(const link_map& map, std::size_t number, std::uintptr_t target);
 
 }  // namespace ppt::loader

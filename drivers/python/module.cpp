@@ -5,11 +5,15 @@
 
 #include <deque>
 
+#include "core/support/thread_pool.hpp"
 #include "drivers/files/command_files.hpp"
 #include "drivers/files/output_file.hpp"
+#include "drivers/files/stored_code.hpp"
 #include "drivers/python/launch.hpp"
+#include "engine/advice/explain.hpp"
 #include "engine/kernel_steps.hpp"
 #include "engine/sweep.hpp"
+#include "reports/explanations.hpp"
 #include "reports/gpu_report.hpp"
 #include "reports/reports.hpp"
 #include "reports/sweep_reports.hpp"
@@ -43,19 +47,32 @@ auto interruptibly(const Function& work) {
   }
 }
 
-Plan plan_with(const Options& options, unsigned threads) {
+Plan plan_with(const Options& options, unsigned threads, bool advises) {
   Plan plan;
+  plan.options.kept_kernels = kept_kernels_for(advises ? Depth::kEveryKernel : Depth::kNone);
   for (const auto& [key, text] : options) plan.set_option({key, text, "ppt"});
   plan.options.threads = threads;
   return plan;
 }
 
+std::string json_with_advice(const Prediction& prediction, const Gpu& gpu,
+                             const PredictOptions& options) {
+  ThreadPool pool(options.threads);
+  return json_report(explain(prediction, gpu,
+                             options.kept_kernels > 0 ? Depth::kEveryKernel : Depth::kNone, pool));
+}
+
 std::string predict_app(const std::string& folder, const Gpu& gpu, const Options& options,
-                        unsigned threads) {
+                        unsigned threads, bool advises) {
   return interruptibly([&](const std::function<void(double)>& on_progress) {
-    Plan plan = plan_with(options, threads);
+    Plan plan = plan_with(options, threads, advises);
     plan.options.on_progress = on_progress;
-    return json_report(predict(open_app(folder, plan.isa), gpu, plan.options));
+    Prediction prediction = predict(open_app(folder, plan.isa), gpu, plan.options);
+    if (advises)
+      files::code_texts_in(folder, [&](const std::string& warning) {
+        prediction.warnings.push_back(warning);
+      }).place(prediction);
+    return json_with_advice(prediction, gpu, plan.options);
   });
 }
 
@@ -113,8 +130,8 @@ std::pair<py::bytes, py::bytes> launch_ptx(const std::string& ptx, const std::st
                                            std::uint32_t shared, std::optional<unsigned> registers,
                                            std::optional<std::array<unsigned, 3>> cluster,
                                            std::optional<unsigned> carveout, const Gpu& gpu,
-                                           const Options& options, unsigned threads) {
-  const Plan plan = plan_with(options, threads);
+                                           const Options& options, unsigned threads, bool advises) {
+  const Plan plan = plan_with(options, threads, advises);
   LaunchRequest request{
       ptx, kernel,  grid,    block, {shared}, registers, plan.isa.value_or(Isa::kPtx),
       {},  cluster, carveout};
@@ -122,7 +139,7 @@ std::pair<py::bytes, py::bytes> launch_ptx(const std::string& ptx, const std::st
   for (const py::handle value : arguments) request.arguments.push_back(argument_of(value, views));
   return interruptibly([&](const std::function<void(double)>& /*on_progress*/) {
     const Launched launched = launch(request, gpu, plan.options);
-    return std::pair(json_report(launched.prediction), launched.output);
+    return std::pair(json_with_advice(launched.prediction, gpu, plan.options), launched.output);
   });
 }
 

@@ -19,7 +19,9 @@ struct Unsupported : std::runtime_error {
 /// Numba.
 inline bool is_of_the_toolkit(const std::string& path) {
   const auto has = [&](const char* folder) { return path.find(folder) != std::string::npos; };
-  return has("/bin/../") || has("/triton/language/") || has("/numba/cuda/") ||
+  return has("/bin/../") || has("/include/cccl/") || has("-linux/include/") ||
+         path.starts_with("/usr/local/cuda") || path.starts_with("/usr/include/") ||
+         has("-packages/nvidia/") || has("/triton/language/") || has("/numba/cuda/") ||
          has("-packages/numba/");
 }
 

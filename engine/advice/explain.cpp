@@ -1,14 +1,15 @@
 #include "engine/advice/explain.hpp"
 
-#include <cmath>
+#include <deque>
 #include <functional>
 
 #include "compute_model/grid/waves.hpp"
 #include "compute_model/timing.hpp"
 #include "core/support/thread_pool.hpp"
-#include "core/thresholds.hpp"
-#include "engine/advice/lifting.hpp"
+#include "engine/advice/floor.hpp"
+#include "engine/advice/program_advice.hpp"
 #include "engine/advice/proposals.hpp"
+#include "engine/advice/rewrite.hpp"
 
 namespace ppt {
 namespace {
@@ -29,29 +30,6 @@ std::vector<Explanation> kernels_by_time(const Prediction& prediction, const Lau
   });
   std::ranges::stable_sort(kernels, std::greater{}, &Explanation::time_us);
   return kernels;
-}
-
-/// About how many instructions the compute model issues for a launch: some waves of one SM.
-double cost_of_timing(const KernelPrediction& launch, const Gpu& gpu) {
-  constexpr std::uint64_t kTimedWaves = 7;
-  const std::uint64_t blocks = std::min(divide_up(launch.shape.blocks, gpu.sms),
-                                        kTimedWaves * launch.occupancy.blocks_per_sm);
-  return ratio(launch.warp_instructions, launch.shape.blocks) * static_cast<double>(blocks);
-}
-
-/// The budget is in the instructions of `cost_of_timing`. It is counted, not clocked, so that
-/// advice is the same in every run.
-double budget_for_advice(const LaunchLog& log, const Gpu& gpu) {
-  double budget = threshold::kAdviceInstructions;
-  log.each([&](const Launched& work) {
-    if (work.kernel == nullptr) return;
-    const KernelPrediction& launch = *work.kernel;
-    const double read = ratio(launch.warp_instructions, launch.shape.blocks) *
-                        static_cast<double>(launch.blocks_seen);
-    budget += (threshold::kAdviceShareOfTimed * cost_of_timing(launch, gpu)) +
-              (threshold::kAdviceShareOfRead * read);
-  });
-  return budget;
 }
 
 OccupancyCurves occupancy_curves(const LaunchShape& shape, const Gpu& gpu) {
@@ -89,18 +67,90 @@ Details details_of(const KernelPrediction& launch, const Gpu& gpu, LaunchMode mo
           .stalls = stalls_of(profile, gpu, launch.occupancy.blocks_per_sm, mode)};
 }
 
-/// Wasteful accesses are worth knowing of even where something else limits the kernel now.
-void keep_the_helpful(Explanation& kernel) {
-  const Timing& now = kernel.slowest->timing;
-  const auto time_after = [&](const Advice& advice) {
-    return advice.effect ? advice.effect->cycles : now.cycles;
-  };
-  std::erase_if(kernel.advice, [&](const Advice& advice) {
-    return advice.kind > Advice::Kind::kBankConflicts &&
-           ratio(now.cycles, time_after(advice)) < threshold::kLeastAdvisedGain;
-  });
-  std::ranges::stable_sort(kernel.advice, {}, time_after);
+/// Sectors that are no longer made dirty are not written back.
+void spare_write_backs(const Counts& before, Profile& profile) {
+  const Counts after = profile.total();
+  const std::uint64_t spared =
+      before[Count::kDirtied] - std::min(before[Count::kDirtied], after[Count::kDirtied]);
+  profile.written_back.value -= std::min(profile.written_back.value, spared);
+  if (before[Count::kPartialsOpened] == 0) return;
+  profile.fill_reads = {scaled(profile.fill_reads.value, ratio(after[Count::kPartialsOpened],
+                                                               before[Count::kPartialsOpened]))};
 }
+
+/// Times the changed kernel, which is never taken to be faster than its memory's floor. Empty if
+/// the change gains too little, or would not fit an SM.
+std::optional<Advice> tried(const Proposal& proposal, const KernelTraits& kernel,
+                            const Floor& floor, LaunchMode mode) {
+  Profile profile = kernel.profile;
+  proposal.change(profile);
+  spare_write_backs(kernel.all, profile);
+  Advice advice{proposal.kind, proposal.instructions, proposal.figure, profile.kernel.shape,
+                occupancy_of(profile.kernel.shape, kernel.gpu)};
+  if (advice.occupancy.blocks_per_sm == 0) return std::nullopt;
+  advice.cycles = time_kernel(profile, kernel.gpu, mode).cycles;
+  if (floor.limit != Floor::Limit::kArithmetic)
+    advice.cycles = std::max(advice.cycles, floor.cycles);
+  if (ratio(kernel.launch.timing.cycles, advice.cycles) < proposal.least_gain) return std::nullopt;
+  return advice;
+}
+
+/// The work on one kept launch, as tasks for any thread.
+class Examination {
+ public:
+  Examination(Explanation& kernel, const Gpu& gpu, LaunchMode mode)
+      : kernel_(kernel),
+        gpu_(kernel.slowest->clock == gpu.clock ? gpu : at_clock(gpu, kernel.slowest->clock)),
+        mode_(mode),
+        traits_(*kernel.slowest, gpu_),
+        floor_(floor_of(*kernel.slowest, gpu_)) {}
+
+  void add_details(std::vector<std::function<void()>>& tasks) {
+    tasks.emplace_back([this] { kernel_.details = details_of(*kernel_.slowest, gpu_, mode_); });
+  }
+
+  void add_trials(std::vector<std::function<void()>>& tasks) {
+    if (traits_.profile.blocks == 0) return;
+    for (const auto propose : {propose_on_accesses, propose_on_reuse, propose_on_threads,
+                               propose_on_grid, propose_on_units, propose_on_pipelines})
+      propose(traits_, proposals_);
+    // Only another unit can go below a floor of arithmetic.
+    std::erase_if(proposals_, [&](const Proposal& proposal) {
+      const bool changes_unit = proposal.kind >= Advice::Kind::kSinglePrecision &&
+                                proposal.kind <= Advice::Kind::kGroupProducts;
+      return ratio(traits_.launch.timing.cycles, floor_.cycles) < proposal.least_gain &&
+             !(changes_unit && floor_.limit == Floor::Limit::kArithmetic);
+    });
+    results_.resize(proposals_.size());
+    for (std::size_t i = 0; i < proposals_.size(); ++i)
+      tasks.emplace_back([this, i] { results_[i] = tried(proposals_[i], traits_, floor_, mode_); });
+  }
+
+  void finish() {
+    kernel_.floor = floor_;
+    for (std::optional<Advice>& advice : results_) {
+      if (advice) kernel_.advice.push_back(std::move(*advice));
+    }
+    std::ranges::stable_sort(kernel_.advice, {}, &Advice::cycles);
+    // Wider accesses also give a thread more work, so they get a line only if they gain more.
+    const auto more_work =
+        std::ranges::find(kernel_.advice, Advice::Kind::kMoreWork, &Advice::kind);
+    if (more_work == kernel_.advice.end()) return;
+    std::erase_if(kernel_.advice, [cycles = more_work->cycles](const Advice& advice) {
+      return advice.kind == Advice::Kind::kWiderAccesses &&
+             ratio(cycles, advice.cycles) < threshold::kLeastAdvisedGain;
+    });
+  }
+
+ private:
+  Explanation& kernel_;
+  Gpu gpu_;
+  LaunchMode mode_;
+  KernelTraits traits_;
+  Floor floor_;
+  Proposals proposals_;
+  std::vector<std::optional<Advice>> results_;  // by proposal
+};
 
 }  // namespace
 
@@ -111,28 +161,21 @@ Explained explain(const Prediction& prediction, const Gpu& gpu, Depth depth, Thr
 Explained explain(const Prediction& prediction, const LaunchLog& log, const Gpu& gpu, Depth depth,
                   ThreadPool& pool) {
   Explained explained{&prediction, kernels_by_time(prediction, log)};
-  double budget = depth == Depth::kPage ? HUGE_VAL : budget_for_advice(log, gpu);
+  if (depth == Depth::kNone) return explained;
+  double total_us = 0;
+  for (const Explanation& kernel : explained.kernels) total_us += kernel.time_us;
+  std::deque<Examination> examinations;
   std::vector<std::function<void()>> tasks;
   for (Explanation& kernel : explained.kernels) {
-    const KernelPrediction& launch = *kernel.slowest;
-    if (!launch.kept) continue;
-    if (depth == Depth::kPage)
-      tasks.emplace_back([&] {
-        kernel.details = details_of(launch, at_clock(gpu, launch.clock), prediction.launch);
-      });
-    kernel.advice = proposals_for(launch, gpu);
-    for (Advice& advice : kernel.advice) {
-      if (cost_of_timing(launch, gpu) > budget) break;
-      budget -= cost_of_timing(launch, gpu);
-      tasks.emplace_back([&] {
-        const Timing timing = time_kernel(lifted(launch.kept->profile, advice),
-                                          at_clock(gpu, launch.clock), prediction.launch);
-        advice.effect = {timing.cycles, timing.bottleneck};
-      });
-    }
+    const bool is_minor = ratio(kernel.time_us, total_us) < threshold::kLeastShareOfKernel;
+    if (!kernel.slowest->kept || (depth == Depth::kFewKernels && is_minor)) continue;
+    Examination& examination = examinations.emplace_back(kernel, gpu, prediction.launch);
+    if (depth == Depth::kPage) examination.add_details(tasks);
+    examination.add_trials(tasks);
   }
   pool.run(tasks.size(), [&](std::size_t task, std::size_t) { tasks[task](); });
-  for (Explanation& kernel : explained.kernels) keep_the_helpful(kernel);
+  for (Examination& examination : examinations) examination.finish();
+  explained.advice = advice_on_program(explained, log, gpu);
   return explained;
 }
 

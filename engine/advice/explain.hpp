@@ -8,12 +8,17 @@ namespace ppt {
 class ThreadPool;
 
 enum class Depth : std::uint8_t {
-  kAdvice,  ///< on a few kernels, in a small part of the time that predicting them took
-  kPage,    ///< advice and details for every kernel
+  kNone,         ///< the launches are only grouped
+  kFewKernels,   ///< advice on those with the slowest launches
+  kEveryKernel,  ///< advice on all
+  kPage,         ///< also their details
 };
 
 /// The value of `PredictOptions::kept_kernels` that `explain` needs to reach that depth.
-constexpr std::size_t kept_kernels_for(Depth depth) { return depth == Depth::kPage ? SIZE_MAX : 8; }
+constexpr std::size_t kept_kernels_for(Depth depth) {
+  if (depth == Depth::kNone) return 0;
+  return depth == Depth::kFewKernels ? 8 : SIZE_MAX;
+}
 
 /// Groups the launches by kernel, and times each kept launch again with each piece of advice
 /// followed. `gpu` is the one that the prediction was made for.

@@ -131,7 +131,9 @@ void L2Cache::serve_line(const Request& request, const LineAccess& access, Count
     served.updates += simulated_->write(request, access, counts);
     return served;
   }
+  const std::uint64_t first_reads = tally.l2_distances.back();
   enter_distances(state, access.sectors, tally.l2_distances);
+  counts[Count::kFirstReads] += tally.l2_distances.back() - first_reads;
   state.fill(whole_accesses(access.sectors, access_sectors_));
   // A line that hits at its first use came with a neighbour, and so is near.
   const Depth of_hit = distance < near_capacity_ || distance == kNever ? Depth::kNear : Depth::kFar;
@@ -201,6 +203,7 @@ void L2Cache::count(RequestQueue::Front front, const Served& served, Counts& cou
 
 L2Cache::Depth L2Cache::read(LineState& state, SectorMask sectors, const Request& request,
                              Tally& tally) {
+  const std::uint64_t first_reads = tally.l2_distances.back();
   const Distance farthest = enter_distances(state, sectors, tally.l2_distances);
   const auto depth_of_hit = [&] {
     if ((sectors & state.arriving) != 0) return Depth::kDram;  // it waits for an earlier fetch
@@ -219,6 +222,7 @@ L2Cache::Depth L2Cache::read(LineState& state, SectorMask sectors, const Request
   set(state.arriving, fetched);
 
   Counts& counts = tally.of(request.instruction);
+  if (tally.l2_distances.back() > first_reads) counts[Count::kFirstReads] += count_of(fetched);
   counts[Count::kL2Misses] += count_of(missed);
   counts[Count::kDramSectors] += count_of(fetched);
   if (rows_.open(state.line)) ++counts[Count::kDramRows];

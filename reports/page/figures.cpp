@@ -111,7 +111,7 @@ std::string occupancy_chart(const std::string& title,
 }  // namespace
 
 std::string roofline(const Explanation& kernel) {
-  const auto& [work, unit, l1, l2, dram] = kernel.details->roofline;
+  const auto& [work, unit, flops, l1, l2, dram] = kernel.details->roofline;
   if (work.amount == 0) return remark("The kernel executes nothing.");
   const double rate = ratio(work.amount, kernel.slowest->time_us * 1e-6);
   std::vector<html::Slope> slopes;

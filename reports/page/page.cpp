@@ -48,6 +48,13 @@ Row titles_of_facts() {
           "IPC", "occupancy", "capped by"};
 }
 
+std::string floor_of(const Explanation& kernel) {
+  if (!kernel.floor) return "";
+  return fmt::format(" Its floor is {} us, by {}.",
+                     microseconds(time_us_at(*kernel.slowest, kernel.floor->cycles)),
+                     cause_of(*kernel.floor));
+}
+
 class ApplicationPage {
  public:
   ApplicationPage(std::span<const Explained> gpus, const CodeTexts& texts)
@@ -70,7 +77,7 @@ class ApplicationPage {
             kernels_.size() > 1 ? best_tips(gpus_) : tips_for(kernels_, gpus_);
         !tips.empty())
       body += html::element("h2", "Advice") + tip_table(tips, true);
-    body += remarks();
+    body += tips_on_program() + remarks();
     if (!kernels_.empty()) body += html::element("h2", "Each kernel");
     for (const OnEachGpu& kernel : kernels_) body += section(kernel);
     return body + fmt::format("<script>{}</script>\n", page::kScript);
@@ -154,6 +161,14 @@ class ApplicationPage {
     return wide_table(rows);
   }
 
+  [[nodiscard]] std::string tips_on_program() const {
+    std::vector<std::string> items;
+    for (const ProgramAdvice& advice : gpus_.front().advice)
+      items.push_back(change_of(advice, labels_) + ' ' +
+                      gain_between(first().elapsed_us(), advice.elapsed_us));
+    return items.empty() ? "" : html::element("h2", "For the whole program") + html::list(items);
+  }
+
   [[nodiscard]] std::string remarks() const {
     std::vector<std::string> items;
     std::set<std::string> seen;
@@ -200,8 +215,8 @@ class ApplicationPage {
       Row& row = rows.emplace_back(facts_of(*kernel[gpu]->slowest));
       row.insert(row.begin(), gpu_name(gpu));
       if (kernel[gpu]->details)
-        sentences += html::element(
-            "p", (gpus_.size() > 1 ? gpu_name(gpu) + ": " : "") + page::limit_of(*kernel[gpu]));
+        sentences += html::element("p", (gpus_.size() > 1 ? gpu_name(gpu) + ": " : "") +
+                                            page::limit_of(*kernel[gpu]) + floor_of(*kernel[gpu]));
     }
     return sentences + html::table(rows);
   }
@@ -243,12 +258,13 @@ class ApplicationPage {
         kernels_.size() > 1 ? tips_for({&kernel, 1}, gpus_) : std::vector<Tip>{};
     const Explanation& own = *kernel.front();
     return (tips.empty() ? "" : html::element("h3", "Advice") + tip_table(tips, false)) +
+           html::element("h3", gpus_.size() > 1 ? "Source, on " + gpu_name(0) : "Source") +
+           page::source_view(own, texts_, anchor_of(*own.slowest)) +
+           html::element("h3", "Where the time goes") +
            figures(kernel, {{"Roofline", page::roofline},
                             {"Cycle stack", page::cycle_stack},
                             {"Memory", page::memory_chart},
                             {"Power", page::energy_stack}}) +
-           html::element("h3", gpus_.size() > 1 ? "Source, on " + gpu_name(0) : "Source") +
-           page::source_view(own, texts_, anchor_of(*own.slowest)) +
            html::element("h3", "Hit rate over cache size") +
            figures(kernel, {{"L1", page::l1_hit_curve}, {"L2", page::l2_hit_curve}}) +
            html::element("h3", "Occupancy") +

@@ -161,13 +161,12 @@ class SourceView {
   }
 
   [[nodiscard]] std::string switches() const {
-    const auto one = [](const char* kind, const char* label, bool on) {
-      return fmt::format("<label><input type=checkbox class={}{}> {}</label> ", kind,
-                         on ? " checked" : "", label);
+    const auto one = [](const char* kind, const char* label) {
+      return fmt::format("<label><input type=checkbox class={}> {}</label> ", kind, label);
     };
     if (!has_lines()) return "";
-    return "<p>Under each line: " + (has_ptx() ? one("ptx", "PTX", true) : "") +
-           one("run", name_of(profile_.kernel.isa), true) + "</p>\n";
+    return "<p>Show under each line: " + (has_ptx() ? one("ptx", "PTX") : "") +
+           one("run", name_of(profile_.kernel.isa)) + "</p>\n";
   }
 
   static std::string folded(const char* title, const Rows& listing) {

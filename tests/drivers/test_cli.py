@@ -4,6 +4,7 @@ import json
 import lzma
 import os
 import pty
+import re
 import resource
 import subprocess
 import sys
@@ -202,3 +203,45 @@ def test_the_samples_are_what_their_script_writes(tmp_path):
     assert files
     for path in files:
         assert (ROOT / "traces_sample" / path.relative_to(tmp_path)).read_text() == path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "own", "others"),
+    [
+        ("run", "--sample", "--vary"),
+        ("predict", "--app", "--sample"),
+        ("diff", "--fail-above", "--config"),
+        ("tune", "--where", "--json"),
+        ("sweep", "--baseline", "--sample"),
+        ("compare", "--measured", "--fit"),
+        ("calibrate", "--fit", "--csv"),
+        ("count", "--app", "--granularity"),
+    ],
+)
+def test_a_commands_help_lists_the_options_that_it_takes(ppt, command, own, others):
+    result = ppt.run(command, "--help")
+    assert result.returncode == 0 and result.stdout.startswith(f"ppt {command}: ")
+    options = result.stdout.split("Options:")[1].split("Example:")[0]
+    assert own in options and others not in options
+    assert (ROOT / result.stdout.split()[-1].rstrip(".")).is_file()
+
+
+def test_csv_with_nsight_computes_names_reads_back_as_its_export(ppt, accelsim_app):
+    export = ppt.scratch / "ncu.csv"
+    kernels = ppt.kernels(accelsim_app, "--csv", export, "--csv-names", "ncu")
+    units, *rows = csv.DictReader(io.StringIO(export.read_text()))
+    assert units["gpu__time_duration.sum"] == "ns"
+    times = [float(row["gpu__time_duration.sum"]) / 1e3 for row in rows]
+    assert times == pytest.approx([kernel["time_us"] for kernel in kernels])
+    result = ppt.run("compare", "--app", accelsim_app, "-c", "TITANV", "--measured", export)
+    assert "warp_instructions" in result.stdout
+    assert set(re.findall(r"([\d.]+)(?:%| pt)$", result.stdout, re.M)) == {"0.0"}
+
+
+def test_a_kernels_rates_are_its_work_over_its_time(ppt, accelsim_app):
+    (saxpy,) = ppt.kernels(accelsim_app, "-k", 1)
+    assert saxpy["flops"] == 2 * saxpy["memory"]["write_sectors"] * 32 // 4
+    # A TITAN V has 80 SMs of 64 lanes, and a multiply-add is two operations.
+    peak_per_us = 80 * 64 * 2 * saxpy["clock_mhz"]
+    share = saxpy["flops"] / saxpy["time_us"] / peak_per_us
+    assert saxpy["share_of_peak"]["arithmetic"] == pytest.approx(share)

@@ -47,6 +47,56 @@ __global__ void transpose(const float* x, float* y) {
   for (int j = threadIdx.y; j < 32; j += 8) y[(left + j) * side + top + i] = tile[i][j];
 }
 
+// The literal's type decides whether the sum goes through double.
+template <class Zero>
+__global__ void sum_large(float* y) {
+  float x = y[thread()], sum = 0;
+#pragma unroll 8
+  for (int i = 0; i < 256; ++i) {
+    x = x * 0.99f + 1;
+    sum += x > 3 ? x : Zero(0);
+  }
+  y[thread()] = sum;
+}
+
+__constant__ float weights[64];
+
+__global__ void weigh(float* y, int mask) {
+  float sum = 0;
+  for (int i = 0; i < 32; ++i) sum += weights[(threadIdx.x & mask) + i];
+  y[thread()] = sum;
+}
+
+// Neighbouring lanes take different ways, or neighbouring warps do.
+__global__ void two_ways(float* y, int side) {
+  float x = y[thread()];
+  if (threadIdx.x & side) {
+    for (int i = 0; i < 256; ++i) x = x * x + 1;
+  } else {
+    for (int i = 0; i < 256; ++i) x = x * 3 - 2;
+  }
+  y[thread()] = x;
+}
+
+__global__ void sum_all(const float* x, float* y) {
+  float sum = 0;
+  for (int i = thread(); i < 16 * kThreads; i += gridDim.x * blockDim.x) sum += x[i];
+  y[thread()] = sum;
+}
+
+__global__ void chase(const int* next, float* y) {
+  int place = thread();
+#pragma unroll 1
+  for (int i = 0; i < 256; ++i) place = next[place];
+  y[thread()] = place;
+}
+
+__global__ void iterate(float* y, int trips) {
+  float x = y[thread()];
+  for (int i = 0; i < trips; ++i) x = x * x + 2;
+  y[thread()] = x;
+}
+
 __global__ void copy(const float* x, float* y) { y[thread()] = x[thread()]; }
 
 // Where the flaw is in the launch, the second argument is the new shared memory or block size.
@@ -63,6 +113,12 @@ int main(int argc, char** argv) {
   if (flaw == "banks") (changed ? transpose<1> : transpose<0>)<<<dim3(32, 32), dim3(32, 8)>>>(x, y);
   if (flaw == "atomics") count<<<grid, 256>>>(y, changed ? kThreads - 1 : 31);
   if (flaw == "doubles") (changed ? polynomial<float> : polynomial<double>)<<<grid, 256>>>(y);
+  if (flaw == "literal") (changed ? sum_large<float> : sum_large<double>)<<<grid, 256>>>(y);
+  if (flaw == "constants") weigh<<<grid, 256>>>(y, changed ? 0 : 31);
+  if (flaw == "divergence") two_ways<<<grid, 256>>>(y, changed ? 128 : 1);
+  if (flaw == "few") sum_all<<<changed ? changed : 16, 256>>>(x, y);
+  if (flaw == "chase") chase<<<16, 256>>>(reinterpret_cast<int*>(x), y);
+  if (flaw == "wave") iterate<<<changed ? 216 : 120, 1024>>>(y, changed ? 1000 : 1800);
   if (flaw == "local") (changed ? look_up<false> : look_up<true>)<<<grid, 256>>>(y, 0);
   if (flaw == "shared") copy<<<4 * grid, 64, changed ? changed : 40000>>>(x, y);
   if (flaw == "blocks") copy<<<kThreads / (changed ? changed : 32), changed ? changed : 32>>>(x, y);

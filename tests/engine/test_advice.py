@@ -42,8 +42,8 @@ def test_only_the_unpacked_relu_is_told_to_coalesce(cuda, isa):
 
 def test_the_gain_without_bank_conflicts_is_that_of_the_padded_transpose(ppt, accelsim_app):
     plain, padded = ppt.kernels(accelsim_app, "--kernel", "5-6")
-    ((kernel, gain, change),) = advice_in(ppt.run("--app", accelsim_app, "-c", "TITANV").stdout)
-    assert kernel == "transpose"
+    pieces = advice_in(ppt.run("--app", accelsim_app, "-c", "TITANV").stdout)
+    ((_, gain, change),) = [piece for piece in pieces if piece[0].startswith("transpose")]
     assert "shared loads at PC 0x00a0 (32 wavefronts a request where 1 would do)" in change
     saved = plain["time_us"] - time_after(gain)
     assert saved == pytest.approx(plain["time_us"] - padded["time_us"], rel=0.2)
@@ -57,7 +57,12 @@ def test_the_gain_without_bank_conflicts_is_that_of_the_padded_transpose(ppt, ac
         ("rows", 1, "A100", f"strided loads at {line_of(FLAWS, 'i * column_step')} (32 "),
         ("banks", 1, "A100", f"shared loads at {line_of(FLAWS, '= tile[i][j]')} (32 wavefronts"),
         ("atomics", 1, "A100", f"atomics at {line_of(FLAWS, 'atomicAdd')} over more"),
-        ("doubles", 1, "RTX3090", f"in place of double at {line_of(FLAWS, 'sum * x + x')}"),
+        ("doubles", 1, "RTX3090", f", {line_of(FLAWS, 'sum * x + x')} and "),
+        ("literal", 1, "RTX3090", f"in place of double at {line_of(FLAWS, 'Zero(0)')}"),
+        ("constants", 1, "A100", f"read at {line_of(FLAWS, '+= weights')} to shared or global"),
+        ("divergence", 1, "A100", "only 16 of a warp's lanes"),
+        ("few", 864, "A100", "among 864 blocks of 256 threads in place of 16"),
+        ("wave", 1, "A100", "among 216 blocks in place of 120"),
         ("local", 1, "A100", f"local memory at {line_of(FLAWS, 'table[i] = ')}"),
         # Six blocks share 164 KiB, in units of 128 B and less 1 KiB each that is reserved.
         ("shared", 26880, "A100", "12 warps resident on an SM in place of 8, with at most 26,880"),
@@ -68,10 +73,14 @@ def test_the_gain_without_bank_conflicts_is_that_of_the_padded_transpose(ppt, ac
 def test_advice_predicts_the_time_of_the_changed_program(cuda, flaw, changed, gpu, words):
     choices = {"gpu": gpu, "options": ["--launch", "isolated"]}
     before, after = cuda.run(FLAWS, flaw, **choices), cuda.run(FLAWS, flaw, changed, **choices)
-    _, gain, change = advice_in(before.stderr)[0]
-    assert words in change
+    (gain,) = [gain for _, gain, change in advice_in(before.stderr)[:2] if words in change]
     time = before.kernels[0]["time_us"]
     assert time - time_after(gain) == pytest.approx(time - after.kernels[0]["time_us"], rel=0.2)
+
+
+def test_a_chase_from_address_to_address_is_not_told_to_share_out_its_trips(cuda):
+    kinds = {advice["kind"] for advice in cuda.run(FLAWS, "chase").kernels[0]["advice"]}
+    assert not kinds & {"more_blocks", "more_work"}
 
 
 def test_gpus_stand_side_by_side(ppt, accelsim_app):
@@ -101,9 +110,55 @@ def test_advice_is_on_each_kernels_slowest_launch_for_any_ranks(ppt, one_warp_ap
         assert int(number) == max(launches, key=lambda n: n * 11 % 37)
 
 
-def test_a_gain_that_takes_long_to_work_out_is_left_to_the_page(ppt, one_warp_app, tmp_path):
-    command = ["--app", one_warp_app([("k", strided(120_000))]), "--config", "V100"]
-    ((_, gain, change),) = advice_in(ppt.run(*command).stdout)
-    assert gain == "--html works out the gain"
-    ((_, gain, same),) = advice_in(ppt.run(*command, "--html", tmp_path / "page.html").stdout)
-    assert "->" in gain and same == change
+def test_a_long_kernel_gets_its_gain_in_the_terminal_and_in_json(ppt, one_warp_app):
+    app = one_warp_app([("k", strided(120_000))])
+    (_, gain, change), *_ = advice_in(ppt.run("--app", app, "--config", "V100").stdout)
+    (kernel,) = ppt.kernels(app, gpu="V100")
+    advice = kernel["advice"][0]
+    assert (advice["kind"], advice["text"]) == ("coalesce", change)
+    assert advice["time_us"] == pytest.approx(time_after(gain), abs=0.005)
+    assert kernel["floor_us"] < advice["time_us"] < kernel["time_us"]
+
+
+def test_no_advice_leaves_the_prediction_as_it_is(ppt, accelsim_app):
+    advised, plain = ppt.kernels(accelsim_app), ppt.kernels(accelsim_app, "--no-advice")
+    assert any(kernel["advice"] for kernel in advised)
+    assert [kernel | {"advice": [], "floor_us": None} for kernel in advised] == plain
+
+
+def test_a_line_in_cudas_headers_gives_way_to_the_users_own(cuda):
+    source = """#include <cuda/pipeline>
+        __global__ void stage(const float* x, float* y) {
+          __shared__ float tile[256];
+          const int i = blockIdx.x * 256 + threadIdx.x;
+          auto pipeline = cuda::make_pipeline();
+          cuda::memcpy_async(&tile[threadIdx.x], &x[i * 32], cuda::aligned_size_t<4>(4), pipeline);
+          pipeline.producer_commit();
+          pipeline.consumer_wait();
+          y[i] = tile[threadIdx.x];
+        }
+        int main() { float* x; cudaMalloc(&x, 1 << 26); stage<<<1024, 256>>>(x, x + (1 << 23)); }"""
+    advice = cuda.run(source).kernels[0]["advice"][0]
+    assert (advice["kind"], advice["lines"]) == ("coalesce", [6])
+    assert advice["files"][0].endswith("program.cu")
+
+
+def test_the_floor_of_a_copy_is_its_bytes_through_dram(cuda):
+    options = ["--launch", "isolated", "--set", "l2.size=1MiB"]
+    strided_copy, plain = (
+        cuda.run(FLAWS, "loads", changed, options=options).kernels[0] for changed in (0, 1)
+    )
+    assert strided_copy["time_us"] > 3 * plain["time_us"]
+    assert 0.7 * plain["time_us"] < strided_copy["floor_us"] < plain["time_us"]
+
+
+class TestAdviceOnTheProgram:
+    source = Path(__file__).with_name("program_advice.cu")
+
+    @pytest.mark.parametrize("kind", ["graph", "fuse", "overlap_copies"])
+    def test_it_predicts_the_time_of_the_changed_program(self, cuda, kind):
+        before, after = (cuda.run(self.source, kind, changed).report for changed in (0, 1))
+        (advice,) = [one for one in before["advice"] if one["kind"] == kind]
+        saved = before["elapsed_us"] - after["elapsed_us"]
+        assert before["elapsed_us"] - advice["elapsed_us"] == pytest.approx(saved, rel=0.3)
+        assert kind not in [one["kind"] for one in after["advice"]]

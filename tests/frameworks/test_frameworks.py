@@ -41,6 +41,15 @@ def test_cupys_kernels_are_right_and_its_call_of_cufft_fails_by_name(python):
     assert "CUFFT_NOT_SUPPORTED" in result.stdout and "the program called cufft" in result.stderr
 
 
+@pytest.mark.parametrize("backend", ["CUDA", "cupy"])
+def test_kernel_tuner_checks_its_variants_and_reads_their_predicted_times(python, backend):
+    result = python(HERE / "tuned_by_kernel_tuner.py", backend)
+    name, *lines = result.stdout.splitlines()
+    times = {int(threads): float(time) for threads, time in map(str.split, lines)}
+    predicted = {one["threads_per_block"]: one["time_us"] + one["gap_us"] for one in result.kernels}
+    assert "A100" in name and times == pytest.approx(predicted, rel=0.05)
+
+
 def test_pytorchs_models_are_right_and_events_give_the_predicted_time(python):
     result = python(HERE / "torch_models.py", "forward", "flash_attention", "training", "timed")
     assert ran_from_sass(result) and not result.report["warnings"]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ppt import _native
+from ppt._display import Kernel
 from ppt._gpu import Gpu, as_gpu
 from ppt._values import Isa, Launch, Path, options_of, threads_of
 
@@ -56,6 +57,7 @@ def launch(
     granularity: int = 2,
     launch: Launch = "isolated",
     strict: bool = False,
+    advice: bool = True,
     threads: int | None = None,
 ) -> dict[str, Any]:
     """Runs a kernel from the text of its PTX on the CPU, and returns its prediction.
@@ -82,6 +84,7 @@ def launch(
         gpu._loaded,
         options_of(isa=isa, granularity=granularity, launch=launch, strict=strict),
         threads_of(threads),
+        advice,
     )
     report = json.loads(text)
     more = {
@@ -89,7 +92,7 @@ def launch(
         "warnings": report["warnings"],
         "output": output.decode(errors="replace"),
     }
-    return {**report["kernels"][0], **more}
+    return Kernel(report["kernels"][0], **more)
 
 
 def numba_array(array: Any) -> list[Any]:

@@ -10,7 +10,9 @@ class Gpu:
     def yaml(self) -> str: ...
 
 def shipped_gpus() -> list[str]: ...
-def predict(folder: str, gpu: Gpu, options: dict[str, str], threads: int, /) -> str: ...
+def predict(
+    folder: str, gpu: Gpu, options: dict[str, str], threads: int, advises: bool, /
+) -> str: ...
 def sweep(
     plan_or_file: str,
     is_file: bool,
@@ -35,5 +37,6 @@ def launch(
     gpu: Gpu,
     options: dict[str, str],
     threads: int,
+    advises: bool,
     /,
 ) -> tuple[bytes, bytes]: ...

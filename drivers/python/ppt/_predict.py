@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ppt import _native
+from ppt._display import Report, Rows
 from ppt._gpu import Gpu, as_gpu
 from ppt._values import Isa, Launch, Path, Value, flattened, options_of, threads_of
 
@@ -19,6 +20,7 @@ def predict(
     kernels: str | int | Iterable[int] | None = None,
     isa: Isa | None = None,
     strict: bool = False,
+    advice: bool = True,
     threads: int | None = None,
 ) -> dict[str, Any]:
     """What `ppt --json` gives for a trace folder. It writes no file.
@@ -29,11 +31,11 @@ def predict(
     options = options_of(
         granularity=granularity, launch=launch, kernels=kernels, isa=isa, strict=strict
     )
-    text = _native.predict(os.fspath(app), gpu._loaded, options, threads_of(threads))
+    text = _native.predict(os.fspath(app), gpu._loaded, options, threads_of(threads), advice)
     report: dict[str, Any] = json.loads(text)
     if failures := report["failures"]:
         raise _native.Error("{message} (kernel {id})".format_map(failures[0]))
-    return report | {"gpu": gpu.name}
+    return Report(report, gpu=gpu.name)
 
 
 def _in_plan(gpu: Path | Gpu) -> str | dict[str, str]:
@@ -107,5 +109,4 @@ def sweep(
     results = json.loads(text)
     for warning in results["warnings"]:
         warnings.warn(warning, stacklevel=2)
-    rows: list[dict[str, Any]] = json.loads(of_designs) if designs else results["rows"]
-    return rows
+    return Rows(json.loads(of_designs) if designs else results["rows"])

@@ -53,6 +53,17 @@ def test_predict_gives_the_programs_json(ppt):
     assert ours == ppt.predict(APP, *flags, gpu="V100")
 
 
+def test_a_notebook_shows_results_as_tables_whose_names_stay_text():
+    report = package.predict(APP, "TITANV")
+    report["kernels"][0]["label"] = "<b>saxpy"
+    markup = report._repr_html_()
+    assert markup.count("<tr>") == 1 + 6 and "&lt;b&gt;saxpy" in markup
+    assert "<li>transpose: Remove the bank conflicts" in markup
+    assert "<li>transpose" not in package.predict(APP, "TITANV", advice=False)._repr_html_()
+    assert axpy(1024, 2.0, floats(), floats())._repr_html_().count("<tr>") == 2
+    assert package.sweep(APP, "A100", {"sms": [4, 8]})._repr_html_().count("<tr>") == 1 + 2 * 6
+
+
 def test_bad_input_and_failed_kernels_raise():
     with pytest.raises(package.Error, match="no such folder"):
         package.predict(APP / "none", "A100")

@@ -13,8 +13,9 @@ struct Factors {
 using FactorRing = Ring<Factors, 4>;
 
 // One thread loads the panels for the tile at that place.
-__device__ inline void load_factors(FactorRing& ring, const CUtensorMap& a, const CUtensorMap& b,
-                                    int row, int column, int items) {
+template <class AnyRing>
+__device__ void load_factors(AnyRing& ring, const CUtensorMap& a, const CUtensorMap& b, int row,
+                             int column, int items) {
   for (int item = 0; item < items; ++item) {
     Factors& factors = ring.claim(item);
     load(&factors.a, a, row, item * kPanelColumns, ring.loaded(item));

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/cause.hpp"
+
+namespace ppt {
+
+/// A program with a value for each varied name, and what its launches would take.
+struct Variant {
+  std::vector<std::string> values;
+  std::string error;  ///< if not empty, there are no figures
+  std::uint64_t launches = 0;
+  double time_us = 0;  ///< this and the next are sums over its launches and library calls
+  double energy_j = 0;
+  // Those of its longest launch:
+  Cause bottleneck = Cause::kLaunch;
+  double occupancy = 0;
+  unsigned registers = 0;
+  Bytes shared;
+};
+
+struct Tuning {
+  std::vector<std::string> names;
+  std::vector<Variant> variants;  ///< the last name changes fastest
+};
+
+}  // namespace ppt
