@@ -239,7 +239,7 @@ std::string scatter_chart(const std::string& x_title, const std::string& y_title
 
 std::string stacked_bars(const std::string& x_title, const std::string& labels_title,
                          const std::vector<std::string>& parts, const std::vector<Bar>& bars) {
-  constexpr Dot kRow{340, 18};
+  constexpr Dot kRow{380, 18};
   constexpr std::size_t kLongestLabel = 70;
   constexpr std::size_t kKeysInRow = 3;
   Span xs{0, 0};

@@ -152,7 +152,8 @@ std::string difference_page(const ReportDifference& difference) {
       body += html::element("h2", label_of(kernel)) + html::list(reasons) + stacks_of(kernel);
   }
   return html::page("What changed", body,
-                    "h2, li { overflow-wrap: anywhere } td { white-space: nowrap }");
+                    "h2, li, td:first-child { overflow-wrap: anywhere } td:first-child { min-width: 8em } "
+"th, td + td { white-space: nowrap } th, td { padding: .2em .4em }");
 }
 
 }  // namespace ppt

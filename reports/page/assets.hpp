@@ -74,6 +74,9 @@ summary { cursor: pointer }
   .wide td { border: 0; padding: 0; margin-right: .8em; white-space: normal; text-align: left }
   .wide td:first-child, .wide .text { width: 100% }
   .wide td[data-label]::before { content: attr(data-label) " "; color: #55606e }
+  .groups header, .groups summary, .groups details > div { min-width: 0 }
+  .groups span:nth-child(2), .groups span:nth-child(3) { display: none }
+  .groups span:nth-child(n + 4) { flex: 0 0 5em }
   .listing > * { min-width: 820px }
 }
 )css";

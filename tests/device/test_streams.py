@@ -106,7 +106,7 @@ def test_a_sweep_counts_overlapping_time_once(cuda):
     result = cuda.ppt.run("sweep", "--app", trace, "--config", "A100", *vary)
     assert result.returncode == 0, result.stderr
     elapsed = cuda.ppt.predict(trace, "--launch", "stream", gpu="A100")["elapsed_us"]
-    fastest, slowest = map(float, re.findall(r"(?m)^A100 +\d+ +([\d.]+)$", result.stdout))
+    fastest, slowest = map(float, re.findall(r"(?m)^A100 .* ([\d.]+)$", result.stdout))
     assert fastest == pytest.approx(elapsed, rel=0.05) and slowest > 1.5 * fastest
 
 

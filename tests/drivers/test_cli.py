@@ -73,6 +73,7 @@ def test_json_has_the_promised_fields(ppt, accelsim_app):
         "warnings": [],
         "failures": [],
         "transfers": [],
+        "advice": [],
     }
     assert [kernel["id"] for kernel in kernels] == [1, 3, 4]
     saxpy = kernels[0]  # 2048 elements: 64 warps of 11 instructions
@@ -212,7 +213,7 @@ def test_the_samples_are_what_their_script_writes(tmp_path):
         ("predict", "--app", "--sample"),
         ("diff", "--fail-above", "--config"),
         ("tune", "--where", "--json"),
-        ("sweep", "--baseline", "--sample"),
+        ("sweep", "--baseline", "--timeline"),
         ("compare", "--measured", "--fit"),
         ("calibrate", "--fit", "--csv"),
         ("count", "--app", "--granularity"),

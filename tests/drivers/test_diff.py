@@ -76,7 +76,7 @@ def test_a_kernels_name_stays_text_in_the_page(ppt, report):
         whole["kernels"][0] |= {"name": "other", "label": "<script>k", "time_us": 99}
 
     page = ppt.run("diff", report("a.json"), report("b.json", edit=rename), "--html", "-").stdout
-    assert "&lt;script&gt;k" in page and "<script>k" not in page
+    assert "&#60;script&#62;k" in page and "<script>k" not in page
 
 
 @pytest.mark.parametrize(

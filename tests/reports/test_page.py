@@ -145,8 +145,9 @@ def test_the_source_view_joins_cuda_ptx_and_sass(cuda, page, browser, isa):
     executions = [int(row["executions"].replace(",", "")) for row in listing(browser, "k1", "run")]
     assert sum(executions) == result.kernels[0]["warp_instructions"]
 
-    follow(browser, "#k1 input.run")
     assert not any(browser.each("#k1 .source > .listing .run", "e.checkVisibility()"))
+    follow(browser, "#k1 input.run")
+    assert any(browser.each("#k1 .source > .listing .run", "e.checkVisibility()"))
 
 
 def test_source_text_stays_text_and_its_lack_is_said(cuda, tmp_path, page, browser):

@@ -90,7 +90,7 @@ class Runner:
         with tempfile.TemporaryDirectory() as scratch:
             report = Path(scratch, "report.json")
             status = subprocess.run(
-                [*timeout, *command, f"--json={report}", "--", *program],
+                [*timeout, *command, "--no-advice", f"--json={report}", "--", *program],
                 cwd=folder or scratch,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

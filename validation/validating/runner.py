@@ -40,7 +40,7 @@ class Runner:
     def kernels(self, run: Run, isa: str) -> Any:
         program = ["--", str(self.program(run)), *run.arguments]
         target = ["--config", run.gpu, f"--{isa}"]
-        flags = [*target, "--launch", run.launch, "--json", "-"]
+        flags = [*target, "--launch", run.launch, "--no-advice", "--json", "-"]
         flags += [f"--set=clock={run.clock_mhz}MHz"] if run.clock_mhz else []
         if not self.keep_traces:
             return json.loads(output_of(self.ppt, "run", *flags, *self.options, *program))[

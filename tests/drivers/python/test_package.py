@@ -61,7 +61,8 @@ def test_a_notebook_shows_results_as_tables_whose_names_stay_text():
     assert "<li>transpose: Remove the bank conflicts" in markup
     assert "<li>transpose" not in package.predict(APP, "TITANV", advice=False)._repr_html_()
     assert axpy(1024, 2.0, floats(), floats())._repr_html_().count("<tr>") == 2
-    assert package.sweep(APP, "A100", {"sms": [4, 8]})._repr_html_().count("<tr>") == 1 + 2 * 6
+    rows = package.sweep(apps=APP, gpus="A100", vary={"sms": [4, 8]})
+    assert rows._repr_html_().count("<tr>") == 1 + 2 * 6
 
 
 def test_bad_input_and_failed_kernels_raise():
