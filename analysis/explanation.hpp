@@ -101,6 +101,7 @@ struct Explained {
   std::vector<Explanation> kernels;
   std::vector<ProgramAdvice>
       advice{};  ///< the largest gain first. NOLINT(readability-redundant-member-init)
+  std::optional<int> exit_status = std::nullopt;  ///< where a program ran
 };
 
 }  // namespace ppt

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "analysis/refused_work.hpp"
 #include "analysis/utf8.hpp"
 #include "core/error.hpp"
 #include "core/support/file.hpp"
@@ -46,9 +48,15 @@ void add_launch(const Json& launch, ReportedKernel& kernel) {
   }
 }
 
+std::string why_not_whole(const Json& report) {
+  if (const int status = report.value("exit_status", 0); status != 0)
+    return fmt::format("the program ended with status {}", status);
+  return refused_work(report.at("warnings")).value_or("");
+}
+
 /// The name without its template arguments and parameters.
 std::string function_of(const ReportedKernel& kernel) {
-  const std::string name = demangled(kernel.name);
+  const std::string name = boost::erase_all_copy(demangled(kernel.name), "(anonymous namespace)::");
   const std::string head = name.substr(0, name.find_first_of("<(", 1));
   return head.substr(head.rfind(' ') + 1);
 }
@@ -58,9 +66,9 @@ template <class Key>
 void pair_by(const Key& key_of, std::vector<ReportedKernel>& before,
              std::vector<ReportedKernel>& after, std::vector<KernelChange>& pairs) {
   std::map<std::string, std::array<std::vector<ReportedKernel>, 2>> by_key;
-  for (ReportedKernel& kernel : std::exchange(before, {}))
+  for (const ReportedKernel& kernel : std::exchange(before, {}))
     by_key[key_of(kernel)][0].push_back(kernel);
-  for (ReportedKernel& kernel : std::exchange(after, {}))
+  for (const ReportedKernel& kernel : std::exchange(after, {}))
     by_key[key_of(kernel)][1].push_back(kernel);
   for (auto& [key, sides] : by_key) {
     if (sides[0].size() == 1 && sides[1].size() == 1) {
@@ -110,11 +118,13 @@ SavedReport read_saved_report(const std::string& file) try {
                           report.at("failures").front().at("message").get<std::string>());
   if (kernels.empty()) throw Error(file, "it has no kernel");
   const bool is_stream = report.at("launch") == "stream" && report.contains("elapsed_us");
-  return {file, report.at("gpu"),
+  return {file,
+          report.at("gpu"),
           fmt::format("{} launches at granularity {}", report.at("launch").get<std::string>(),
                       report.at("granularity").get<int>()),
           is_stream ? std::optional<double>(report.at("elapsed_us")) : std::nullopt,
-          std::move(kernels)};
+          std::move(kernels),
+          why_not_whole(report)};
 } catch (const Json::exception& error) {
   std::string_view what = error.what();
   what = what.substr(0, what.find("; last read"));  // which may be any bytes
@@ -126,6 +136,9 @@ ReportDifference difference_between(SavedReport before, SavedReport after) {
   std::vector<ReportedKernel> added = after.kernels;
   std::vector<KernelChange> kernels;
   pair_by([](const ReportedKernel& kernel) { return kernel.name; }, gone, added, kernels);
+  // The mangled name of a kernel that is private to its file changes with that file's path.
+  pair_by([](const ReportedKernel& kernel) { return demangled(kernel.name); }, gone, added,
+          kernels);
   pair_by(function_of, gone, added, kernels);
   pair_by([](const ReportedKernel&) { return ""; }, gone, added, kernels);
   for (ReportedKernel& kernel : gone) kernels.push_back({std::move(kernel), {}});

@@ -28,6 +28,7 @@ struct SavedReport {
   std::string method;  ///< its launch mode and granularity, in words
   std::optional<double> elapsed_us;
   std::vector<ReportedKernel> kernels;  ///< in the order of their first launches
+  std::string doubt;  ///< if not empty, why the program may not have done all its work
 
   [[nodiscard]] double time_us() const;
 };

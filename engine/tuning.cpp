@@ -101,7 +101,7 @@ std::vector<std::string> names_without_effect(const Tuning& tuning) {
     std::map<std::vector<std::string>, std::set<double>> times_by_other_values;
     for (Variant variant : tuning.variants) {
       variant.values[i].clear();
-      times_by_other_values[variant.values].insert(variant.error.empty() ? variant.time_us : 0);
+      times_by_other_values[variant.values].insert(variant.error.empty() ? variant.cost_us() : 0);
     }
     const auto is_one_time = [](const auto& entry) { return entry.second.size() == 1; };
     if (times_by_other_values.size() < tuning.variants.size() &&

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 
 #include "analysis/waste.hpp"
@@ -215,6 +216,11 @@ std::string change_of(const KernelPrediction& launch, const Advice& advice) {
       fmt::arg("shared_now", with_commas(now.shared.value)),
       fmt::arg("warps", advice.occupancy.blocks_per_sm * then.warps()),
       fmt::arg("warps_now", launch.occupancy.blocks_per_sm * now.warps()));
+  // Its figure is the share of those sectors whose addresses were loaded.
+  if (advice.kind == kCoalesce && advice.figure > 0.5) {
+    boost::replace_first(text, "strided", "scattered");
+    text += " Their addresses come from data, so that takes another order or layout of the data.";
+  }
   if (advice.kind == kCoalesce && then.blocks > now.blocks)
     text += " Give each row to a warp in place of a thread.";
   return text;

@@ -208,16 +208,18 @@ class Surroundings {
   }
 
  private:
-  /// A launch that does the work of the slowest one gets its advice, with the same gains.
+  /// A launch that does the work of the slowest one, in nearly its time, gets its advice, with the
+  /// same gains.
   void add_advice(const KernelPrediction& launch, Json& json) const {
     const auto found = examined_.find(launch.identity());
     if (found == examined_.end()) return;
     const auto& [kernel, advice] = found->second;
     const KernelPrediction& slowest = *kernel->slowest;
-    if (launch.shape.blocks != slowest.shape.blocks ||
-        launch.warp_instructions != slowest.warp_instructions)
-      return;
+    constexpr double kLeastShareOfTime = 0.98;
     const double share = ratio(launch.time_us, slowest.time_us);
+    if (launch.shape.blocks != slowest.shape.blocks ||
+        launch.warp_instructions != slowest.warp_instructions || share < kLeastShareOfTime)
+      return;
     json["floor_us"] = time_us_at(slowest, kernel->floor.value_or(Floor{}).cycles) * share;
     for (Json& one : json["advice"] = advice) one["time_us"] = one["time_us"].get<double>() * share;
   }
@@ -294,18 +296,19 @@ std::string json_report(const Explained& explained) {
 void write_json_report(const Explained& explained, const LaunchLog& log, const TextSink& write) {
   const Prediction& prediction = *explained.prediction;
   const Surroundings surroundings(explained);
-  const Json report = {{"schema", 1},
-                       {"gpu", prediction.gpu},
-                       {"clock_mhz", prediction.clock.value / 1e6},
-                       {"isa", isa_name(prediction)},
-                       {"granularity", static_cast<int>(prediction.granularity)},
-                       {"launch", name_of(prediction.launch)},
-                       {"elapsed_us", prediction.elapsed_us()},
-                       {"warnings", prediction.warnings},
-                       {"failures", failures_json(prediction.failures)},
-                       {"transfers", transfers_json(prediction)},
-                       {"advice", surroundings.json_of(explained.advice)},
-                       {"kernels", Json::array()}};
+  Json report = {{"schema", 1},
+                 {"gpu", prediction.gpu},
+                 {"clock_mhz", prediction.clock.value / 1e6},
+                 {"isa", isa_name(prediction)},
+                 {"granularity", static_cast<int>(prediction.granularity)},
+                 {"launch", name_of(prediction.launch)},
+                 {"elapsed_us", prediction.elapsed_us()},
+                 {"warnings", prediction.warnings},
+                 {"failures", failures_json(prediction.failures)},
+                 {"transfers", transfers_json(prediction)},
+                 {"advice", surroundings.json_of(explained.advice)}};
+  if (explained.exit_status) report["exit_status"] = *explained.exit_status;
+  report["kernels"] = Json::array();
   // A tree takes eight times the memory of its text, so only one kernel is a tree at a time.
   std::string text = dump(report, 1);
   text.erase(text.rfind(']'));

@@ -99,7 +99,7 @@ struct Launches {
   /// `amount` in billions a second, and the share of the time that it would take at the peak.
   [[nodiscard]] std::string rate_text(double amount, double at_peak_us) const {
     if (at_peak_us == 0) return "-";
-    const std::string share =
+    std::string share =
         fmt::format("{:>5}", fmt::format("({})", whole_percent(ratio(at_peak_us, time_us))));
     const double rate = ratio(amount, time_us * 1e3);
     if (amount == 0) return share;

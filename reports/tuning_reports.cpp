@@ -27,15 +27,16 @@ std::string describe_variant(const std::vector<std::string>& names, const Varian
 
 std::string tuning_csv(const Tuning& tuning) {
   std::string text = fmt::format(
-      "{},time_us,energy_j,launches,bottleneck,occupancy,registers,shared_bytes,error\n",
+      "{},time_us,elapsed_us,energy_j,launches,bottleneck,occupancy,registers,shared_bytes,error\n",
       fmt::join(tuning.names, ","));
   for (const Variant& one : tuning.variants) {
     for (const std::string& value : one.values)
       text += (to_integer<std::int64_t>(value) ? value : csv_of_cells(text_cell(value))) + ',';
-    text += one.error.empty() ? fmt::format("{},{},{},{},{},{},{},\n", one.time_us, one.energy_j,
-                                            one.launches, kCauseNames[one.bottleneck],
+    const std::string elapsed = one.elapsed_us > 0 ? fmt::to_string(one.elapsed_us) : "";
+    text += one.error.empty() ? fmt::format("{},{},{},{},{},{},{},{},\n", one.time_us, elapsed,
+                                            one.energy_j, one.launches, kCauseNames[one.bottleneck],
                                             one.occupancy, one.registers, one.shared.value)
-                              : ",,,,,,," + csv_of_cells(text_cell(one.error)) + '\n';
+                              : ",,,,,,,," + csv_of_cells(text_cell(one.error)) + '\n';
   }
   return text;
 }
@@ -45,19 +46,18 @@ std::string tuning_summary(const Tuning& tuning) {
   std::ranges::copy_if(tuning.variants, std::back_inserter(timed),
                        [](const Variant& one) { return one.error.empty(); });
   if (timed.empty()) return "";
-  std::ranges::stable_sort(timed, {}, &Variant::time_us);
+  std::ranges::stable_sort(timed, {}, &Variant::cost_us);
   Table table;
   for (const std::string& name : tuning.names) table.add_column(name);
   for (const char* const title :
-       {"time (us)", "over the best", "launches", "occupancy", "registers"})
+       {"kernels (us)", "in all (us)", "launches", "occupancy", "registers"})
     table.add_column(title);
   table.add_column("bottleneck", Table::Align::kLeft);
   for (const Variant& one : std::span(timed).first(std::min(timed.size(), kFastestListed))) {
     std::vector<std::string> row(one.values.size());
     std::ranges::transform(one.values, row.begin(), printable);
     row.insert(row.end(),
-               {microseconds(one.time_us),
-                fmt::format("{:.2f}", ratio(one.time_us, timed.front().time_us)),
+               {microseconds(one.time_us), one.elapsed_us > 0 ? microseconds(one.elapsed_us) : "-",
                 with_commas(one.launches), whole_percent(one.occupancy),
                 std::to_string(one.registers), std::string(kCauseNames[one.bottleneck])});
     table.add_row(std::move(row));

@@ -22,12 +22,20 @@ bool run_diff(const DiffCommand& command) {
     complain(
         "warning",
         "the reports differ in their launch mode or granularity, which by itself changes times");
+  // A program that has always had an empty launch is no worse for it.
+  const std::string& doubt = difference.after.doubt;
+  const bool may_lack_work = !doubt.empty() && doubt != difference.before.doubt;
+  for (const SavedReport* report : {&difference.before, &difference.after}) {
+    const bool fails = command.most_growth && may_lack_work && report == &difference.after;
+    if (!report->doubt.empty())
+      complain(fails ? "error" : "warning", report->file + " may lack work: " + report->doubt);
+  }
   if (!command.most_growth) return true;
   const auto slower = slower_than(difference, *command.most_growth);
   for (const auto& [label, growth] : slower)
     complain("error", fmt::format("{} is {:.1f}% slower, which is more than {:g}%", label,
                                   100 * growth, 100 * *command.most_growth));
-  return slower.empty();
+  return slower.empty() && !may_lack_work;
 }
 
 }  // namespace ppt::cli

@@ -30,6 +30,7 @@ std::string explain_and_write(const PredictingCommand& command, const Subject& s
   for (const Gpu& gpu : subject.gpus)
     gpus.push_back(explain(subject.predictions[gpus.size()], subject.logs[gpus.size()], gpu,
                            depth_of(command.outputs), pool));
+  gpus.front().exit_status = subject.exit_status;
   writer.write_data(gpus.front(), subject.logs.front());
   if (command.outputs.html)
     writer.write(*command.outputs.html,

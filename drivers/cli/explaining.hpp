@@ -15,6 +15,7 @@ struct Subject {
   std::span<const LaunchLog> logs;
   std::span<const Gpu> gpus;
   CodeTexts texts;
+  std::optional<int> exit_status = std::nullopt;  ///< where a program ran
 };
 
 /// Writes the JSON, the CSV and the page that the command asks for, and returns the advice for the

@@ -276,8 +276,9 @@ class ProgramRun {
     const std::vector<Prediction> predictions =
         results_.finish(recording_.ranges(), needs_all ? kAll : kExcerpt);
     const std::vector<LaunchLog> logs = results_.logs();
-    const Subject subject{command_.program, predictions, logs, gpus_,
-                          find_code_texts(predictions.front())};
+    const Subject subject{
+        command_.program, predictions, logs, gpus_, find_code_texts(predictions.front()),
+        ending.status()};
     const bool has_failures = !predictions.front().failures.empty();
     const Tracing::Outcome trace =
         tracing_ ? tracing_->finish(ending, has_failures, subject.texts) : Tracing::Outcome{};

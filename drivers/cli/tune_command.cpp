@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "analysis/refused_work.hpp"
 #include "drivers/cli/gpus.hpp"
 #include "drivers/cli/output.hpp"
 #include "drivers/cli/progress_bar.hpp"
@@ -37,6 +38,9 @@ void predict(const RunCommand& command, Variant& variant) {
       if (work.kernel == nullptr || !launches.unchosen.contains(work.kernel->id))
         add_to_variant(work, longest_us, variant);
     });
+    if (command.choice.takes_all() && command.options.kernels.empty())
+      variant.elapsed_us = launches.prediction.elapsed_us();
+    variant.error = refused_work(launches.prediction.warnings).value_or("");
     if (!launches.prediction.failures.empty())
       variant.error = launches.prediction.failures.front().message;
     return true;
@@ -78,6 +82,10 @@ bool report(const TuneCommand& command, const Tuning& tuning) {
                          describe_variant(tuning.names, *first), first->error));
   }
   if (summary.empty()) return false;
+  if (command.choice.count || command.choice.per_kernel || command.choice.skip > 0)
+    complain("warning",
+             "launches were chosen by their number, so the times compare only if each variant does "
+             "the same work in them");
   for (const std::string& name : names_without_effect(tuning))
     complain(
         "warning",

@@ -37,7 +37,7 @@ void coalesce(Profile& profile, std::span<const std::size_t> instructions) {
     Counts& counts = profile.counts[i];
     const std::uint64_t requests = counts[Count::kRequests];
     const std::uint64_t lines = requests * divide_up(per_request(i), kSectorsPerLine);
-    const std::uint64_t sectors = counts[Count::kSectors] = requests * per_request(i);
+    const std::uint64_t whole = counts[Count::kSectors] = requests * per_request(i);
     const bool stores = profile.instructions[i].opcode.action == Action::kStore;
     counts[Count::kL1Wavefronts] = std::min(counts[Count::kL1Wavefronts], lines);
     counts[Count::kPendingRequests] = scaled(requests, pending);
@@ -45,19 +45,19 @@ void coalesce(Profile& profile, std::span<const std::size_t> instructions) {
     counts[Count::kFarRequests] = scaled(requests, to_far);
     counts[Count::kDramRequests] = scaled(requests, to_dram);
     counts[Count::kL2Sectors] = counts[stores ? Count::kL2WriteSectors : Count::kL2Occupied] =
-        scaled(sectors, to_l2);
+        scaled(whole, to_l2);
     counts[Count::kL2Lines] = scaled(lines, to_l2);
     counts[Count::kL2PartialWrites] = counts[Count::kL2PartialUpdates] = 0;
     counts[Count::kOtherDieRequests] = scaled(requests, to_l2 * of_l2(Count::kOtherDieRequests));
     counts[Count::kOtherDieSectors] =
-        scaled(sectors, to_l2 * ratio(all[Count::kOtherDieSectors], all[Count::kL2Sectors]));
+        scaled(whole, to_l2 * ratio(all[Count::kOtherDieSectors], all[Count::kL2Sectors]));
     counts[Count::kTlbMisses] = scaled(requests, to_l2 * of_l2(Count::kTlbMisses));
     counts[Count::kHostRequests] = scaled(requests, to_host);
     counts[stores ? Count::kHostWriteLines : Count::kHostReadLines] = scaled(lines, to_host);
-    counts[stores ? Count::kHostWriteSectors : Count::kHostReadSectors] = scaled(sectors, to_host);
-    counts[Count::kDramSectors] = scaled(sectors, share(Count::kDramSectors));
+    counts[stores ? Count::kHostWriteSectors : Count::kHostReadSectors] = scaled(whole, to_host);
+    counts[Count::kDramSectors] = scaled(whole, share(Count::kDramSectors));
     counts[Count::kDramRows] = scaled(lines, rows);
-    counts[Count::kDirtied] = scaled(sectors, share(Count::kDirtied));
+    counts[Count::kDirtied] = scaled(whole, share(Count::kDirtied));
     counts[Count::kDirtiedLines] = scaled(lines, share(Count::kDirtied));
     counts[Count::kDirtiedRows] =
         std::min(counts[Count::kDirtiedRows], counts[Count::kDirtiedLines]);

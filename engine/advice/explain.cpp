@@ -67,12 +67,16 @@ Details details_of(const KernelPrediction& launch, const Gpu& gpu, LaunchMode mo
           .stalls = stalls_of(profile, gpu, launch.occupancy.blocks_per_sm, mode)};
 }
 
-/// Sectors that are no longer made dirty are not written back.
+/// Sectors that are no longer made dirty are not written back, nor are those of earlier work that
+/// nothing pushes out of L2 any more.
 void spare_write_backs(const Counts& before, Profile& profile) {
   const Counts after = profile.total();
   const std::uint64_t spared =
       before[Count::kDirtied] - std::min(before[Count::kDirtied], after[Count::kDirtied]);
   profile.written_back.value -= std::min(profile.written_back.value, spared);
+  const std::uint64_t brought = after[Count::kDramSectors] + after[Count::kDirtied];
+  if (brought < before[Count::kDramSectors] + before[Count::kDirtied])
+    profile.written_back.value = std::min(profile.written_back.value, brought);
   if (before[Count::kPartialsOpened] == 0) return;
   profile.fill_reads = {scaled(profile.fill_reads.value, ratio(after[Count::kPartialsOpened],
                                                                before[Count::kPartialsOpened]))};
@@ -119,7 +123,7 @@ class Examination {
       const bool changes_unit = proposal.kind >= Advice::Kind::kSinglePrecision &&
                                 proposal.kind <= Advice::Kind::kGroupProducts;
       return ratio(traits_.launch.timing.cycles, floor_.cycles) < proposal.least_gain &&
-             !(changes_unit && floor_.limit == Floor::Limit::kArithmetic);
+             (!changes_unit || floor_.limit != Floor::Limit::kArithmetic);
     });
     results_.resize(proposals_.size());
     for (std::size_t i = 0; i < proposals_.size(); ++i)

@@ -10,20 +10,21 @@ Floor floor_of(const KernelPrediction& launch, const Gpu& gpu) {
   const Profile& profile = launch.kept->profile;
   const Counts all = profile.total();
   // No more sectors are needed than the lanes' bytes fill, however strided those are now.
-  const auto needed = [&](Count sectors) {
+  const auto needed = [&](Count sectors, Action other_way) {
     std::uint64_t bytes = 0;
     for (std::size_t i = 0; i < profile.counts.size(); ++i) {
       const Opcode& opcode = profile.instructions[i].opcode;
       const Counts& counts = profile.counts[i];
       const bool has_lanes = opcode.async != Async::kBulk && opcode.type != OpcodeType::kTexture;
-      if (counts[sectors] > 0 && counts[Count::kLocalRequests] == 0)
+      if (counts[Count::kSectors] > 0 && counts[Count::kLocalRequests] == 0 &&
+          opcode.action != other_way)
         bytes +=
             has_lanes ? counts[Count::kAddresses] * opcode.width : counts[sectors] * kSectorBytes;
     }
     return std::min(all[sectors], bytes / kSectorBytes);
   };
-  const std::uint64_t read = needed(Count::kFirstReads);
-  const std::uint64_t written = needed(Count::kDirtied);
+  const std::uint64_t read = needed(Count::kFirstReads, Action::kStore);
+  const std::uint64_t written = needed(Count::kDirtied, Action::kLoad);
   const std::uint64_t left_dirty =
       all[Count::kDirtied] - std::min(all[Count::kDirtied], profile.written_back.value);
   const std::uint64_t through_l2 = std::max(read, written);

@@ -1,10 +1,10 @@
 #include "engine/advice/kernel_traits.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "compute_model/sm/pipeline_plan.hpp"
 #include "core/isa/prefetch.hpp"
+#include "engine/advice/data_flow.hpp"
 #include "engine/advice/thresholds.hpp"
 
 namespace ppt {
@@ -29,45 +29,6 @@ Role role_of(const Opcode& opcode, const Counts& counts, bool reads_data) {
   if (!computes) return Role::kOther;
   const bool is_floating = opcode.type == OpcodeType::kFloat || opcode.type == OpcodeType::kTensor;
   return reads_data || is_floating ? Role::kArithmetic : Role::kIndexing;
-}
-
-/// Returns whether the instruction reads one of the `marked` registers. Those that it writes are
-/// marked afterwards if it does, or if it is a source.
-bool follow(const Instruction& instruction, bool is_source, std::set<Register>& marked) {
-  const bool reads =
-      std::ranges::any_of(instruction.reads, [&](Register one) { return marked.contains(one); });
-  for (const Register one : instruction.writes) {
-    if (reads || is_source) {
-      marked.insert(one);
-    } else {
-      marked.erase(one);
-    }
-  }
-  return reads;
-}
-
-/// Follows loaded values through the code in its order. That misses those which only reach an
-/// instruction round a loop.
-std::vector<bool> readers_of_data(const Profile& profile) {
-  std::vector<bool> readers;
-  readers.reserve(profile.instructions.size());
-  std::set<Register> with_data;
-  for (const Instruction& instruction : profile.instructions)
-    readers.push_back(follow(instruction, instruction.opcode.accesses_memory(), with_data));
-  return readers;
-}
-
-/// Whether a load's address comes from what it loaded on the trip before.
-bool chases(const KernelTraits& kernel, std::size_t load) {
-  const std::vector<Instruction>& code = kernel.profile.instructions;
-  const auto is_looped = [&](std::size_t i) { return kernel.trips(i) >= threshold::kTripsOfLoop; };
-  std::set<Register> loaded;
-  for (std::size_t i = load; i < code.size() && is_looped(i); ++i)
-    follow(code[i], i == load, loaded);
-  std::size_t top = load;
-  while (top > 0 && is_looped(top - 1)) --top;
-  for (std::size_t i = top; i < load; ++i) follow(code[i], false, loaded);
-  return follow(code[load], false, loaded);
 }
 
 }  // namespace
@@ -118,7 +79,8 @@ double KernelTraits::share_in_loops() const {
 bool KernelTraits::loops_over_data() const {
   const auto walks = [&](std::size_t i) { return !reads_data(i) && !chases(*this, i); };
   const Indices loads = with_role(Role::kGlobalLoad, threshold::kTripsOfLoop);
-  return share_in_loops() > 0.9 && !loads.empty() && std::ranges::any_of(loads, walks);
+  return share_in_loops() > 0.9 && !loads.empty() && std::ranges::any_of(loads, walks) &&
+         !has_recurrence(*this);
 }
 
 std::optional<std::size_t> KernelTraits::writer_of(Register read, std::size_t i) const {

@@ -52,7 +52,13 @@ void propose_coalescing(const KernelTraits& kernel, Proposals& to) {
     spread_over(profile, profile.blocks * kWarpSize);
     read_from_dram_once(profile.counts);
   };
-  to.push_back({kCoalesce, strided, change, 0, kLeastAdvisedGain});
+  const Indices gathers = kernel.where([&](std::size_t i) {
+    return kernel.role(i) == Role::kGlobalLoad && kernel.reads_data(i) &&
+           std::ranges::binary_search(strided, i);
+  });
+  const double gathered =
+      kernel.sum(gathers, Count::kSectors) / kernel.sum(strided, Count::kSectors);
+  to.push_back({kCoalesce, strided, change, gathered, kLeastAdvisedGain});
 }
 
 void propose_no_conflicts(const KernelTraits& kernel, Proposals& to) {

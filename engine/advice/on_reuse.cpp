@@ -140,8 +140,13 @@ void propose_no_rereads(const KernelTraits& kernel, Proposals& to) {
 Indices multiply_adds_of(const KernelTraits& kernel) {
   return kernel.where([&](std::size_t i) {
     const Opcode& opcode = kernel.opcode(i);
-    return opcode.type == OpcodeType::kFloat && kernel.trips(i) >= 1 &&
-           (opcode.text.find("FMA") != std::string::npos || opcode.text.starts_with("fma"));
+    const std::vector<Register>& reads = kernel.profile.instructions[i].reads;
+    if (opcode.type != OpcodeType::kFloat || kernel.trips(i) < 1 || reads.empty() ||
+        (opcode.text.find("FMA") == std::string::npos && !opcode.text.starts_with("fma")))
+      return false;
+    // A product adds to its sums, where Horner's rule adds a loaded coefficient.
+    const auto addend = kernel.writer_of(reads.back(), i);
+    return !addend || kernel.role(*addend) != kSharedLoad;
   });
 }
 

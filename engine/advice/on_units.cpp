@@ -47,9 +47,9 @@ void propose_single_precision(const KernelTraits& kernel, Proposals& to) {
   const Indices doubles = kernel.where([&](std::size_t i) {
     return runs_as(kernel.opcode(i), "fp64") || converts_between_widths(kernel.opcode(i));
   });
-  if (doubles.empty() ||
-      !(kernel.costs(Cause::kFp64Pipe) || (!conversions.empty() && kernel.costs(Cause::kSfuPipe))))
-    return;
+  const bool are_costly =
+      kernel.costs(Cause::kFp64Pipe) || (!conversions.empty() && kernel.costs(Cause::kSfuPipe));
+  if (doubles.empty() || !are_costly) return;
   const auto change = [=, &kernel](Profile& profile) {
     const auto latency = static_cast<std::uint8_t>(kernel.gpu.isa.at("fp32").latency.value);
     for (const std::size_t i : doubles) {

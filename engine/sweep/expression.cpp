@@ -35,7 +35,8 @@ double distance_from_holding(Operation relation, double a, double b) {
   const bool allows_less = relation == kLess || relation == kAtMost || relation == kUnequal;
   const bool allows_more = relation == kMore || relation == kAtLeast || relation == kUnequal;
   if (are_equal) return allows_equal ? 0 : kRounding;
-  return (a < b ? allows_less : allows_more) ? 0 : gap;
+  const bool holds = a < b ? allows_less : allows_more;
+  return holds ? 0 : gap;
 }
 
 Quantity of_two(Operation operation, const Quantity& a, const Quantity& b, Hertz clock) {

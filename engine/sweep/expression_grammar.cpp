@@ -37,7 +37,7 @@ const auto kApplyUnit = [](auto& context) {
 };
 
 x3::symbols<Quantity> unit_symbols() {
-  x3::symbols<Quantity> symbols;
+  x3::symbols<Quantity> symbols;  // NOLINT(misc-const-correctness): `add` changes it
   for (const NamedUnit& unit : named_units()) symbols.add(lower_case(unit.name), unit.size);
   return symbols;
 }

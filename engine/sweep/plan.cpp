@@ -126,7 +126,7 @@ class PlanReader {
     return gpu;
   }
 
-  Plan::Application program_of(const YAML::Node& map) const {
+  [[nodiscard]] Plan::Application program_of(const YAML::Node& map) const {
     Plan::Application app{"", folder_};
     for (const auto& entry : map) {
       const Setting setting{lower_case(entry.first.Scalar()), entry.second.Scalar(),
@@ -150,7 +150,7 @@ class PlanReader {
     return app;
   }
 
-  Plan::Application app_of(const YAML::Node& item, const Setting& section) const {
+  [[nodiscard]] Plan::Application app_of(const YAML::Node& item, const Setting& section) const {
     if (item.IsMap()) return program_of(item);
     if (item.Scalar().empty()) throw section.error("expected trace folders");
     return {item.Scalar(), folder_ / item.Scalar()};

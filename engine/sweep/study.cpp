@@ -64,6 +64,18 @@ class Failures {
   std::map<unsigned, std::string> by_kernel_;  // empty once a design has predicted it
 };
 
+void say_why_no_design(const SweepSpace& space, std::size_t ruled_out, SweepTotals& totals) {
+  if (totals.failed_points == 0) {
+    totals.warnings.insert(totals.warnings.begin(),
+                           space.searched
+                               ? "the search found no possible design that meets the conditions"
+                               : "no design meets the conditions");
+  } else if (ruled_out > 0) {
+    totals.errors.push_back("no design that meets the conditions has a time; " +
+                            totals.first_failure);
+  }
+}
+
 }  // namespace
 
 Study::Study(const SweepTasks& tasks, const SweepStore& store) : tasks_(tasks), store_(store) {
@@ -143,17 +155,7 @@ SweepTotals Study::read(const std::function<void(const SweepPoint&)>& on_point) 
   }
   const std::vector<std::string> own = warnings.texts();
   totals.warnings.insert(totals.warnings.begin(), own.begin(), own.end());
-  if (!totals.shown.empty() || !totals.errors.empty()) return totals;
-  if (totals.failed_points > 0) {
-    if (ruled_out > 0)
-      totals.errors.push_back("no design that meets the conditions has a time; " +
-                              totals.first_failure);
-  } else {
-    totals.warnings.insert(totals.warnings.begin(),
-                           space.searched
-                               ? "the search found no possible design that meets the conditions"
-                               : "no design meets the conditions");
-  }
+  if (totals.shown.empty() && totals.errors.empty()) say_why_no_design(space, ruled_out, totals);
   return totals;
 }
 

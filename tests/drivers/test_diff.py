@@ -66,6 +66,30 @@ def test_new_kernels_count_in_the_total(ppt, report):
     assert result.returncode == 1 and "the total is" in result.stderr
 
 
+def test_private_kernels_are_paired_though_their_mangled_names_differ(ppt, report):
+    def name_privately(folder_hash, times):
+        def edit(whole):
+            for kernel, name, time in zip(whole["kernels"], ["alpha", "gamma"], times, strict=True):
+                mangled = f"_ZN19_GLOBAL__N__{folder_hash}5{name}ILi1EEEvPf"
+                kernel |= {"name": mangled, "label": name, "time_us": time}
+
+        return edit
+
+    before = report("a.json", "-k", "1,2", edit=name_privately("aaaaaaa", [1, 9]))
+    after = report("b.json", "-k", "1,2", edit=name_privately("bbbbbbb", [2, 8]))
+    assert "alpha is 100.0% slower" in ppt.run("diff", before, after, "--fail-above", "5%").stderr
+
+
+@pytest.mark.parametrize(
+    "sign", [{"exit_status": 134}, {"warnings": ["cudaLaunchKernel failed: a grid is empty"]}]
+)
+def test_a_program_that_no_longer_does_all_its_work_fails_the_check(ppt, report, sign):
+    whole, cut = report("a.json"), report("b.json", "-k", 1, edit=lambda one: one.update(sign))
+    result = ppt.run("diff", whole, cut, "--fail-above", "5%")
+    assert result.returncode == 1 and "b.json may lack work" in result.stderr
+    assert ppt.run("diff", cut, cut, "--fail-above", "5%").returncode == 0
+
+
 def test_reports_of_different_launch_modes_draw_a_warning(ppt, report):
     result = ppt.run("diff", report("a.json"), report("b.json", "--launch", "stream"))
     assert "differ in their launch mode" in result.stderr

@@ -43,6 +43,28 @@ def test_a_variant_that_fails_has_no_time_and_cannot_win(ppt, cuda):
     assert tune(ppt, "--vary", "T=64", "--", cuda.compile(SOURCE), "{T}").returncode == 1
 
 
+SEVERAL_WAYS = """#include <cstdlib>
+    __global__ void add(float* y) { y[threadIdx.x] += 1; }
+    int main(int, char** argv) {
+      const int way = std::atoi(argv[1]);
+      float *y, host[32];
+      cudaMalloc(&y, sizeof host);
+      add<<<1, 32>>>(y);
+      if (way == 0) cudaMemcpy(host, y, sizeof host, cudaMemcpyDeviceToHost);
+      add<<<way == 2 ? 0 : 1, 32>>>(y);
+    }"""
+
+
+def test_a_copy_counts_against_a_variant_and_an_empty_grid_rules_one_out(ppt, cuda):
+    result = tune(ppt, "--vary", "WAY=0,1,2", "--", cuda.compile(SEVERAL_WAYS), "{WAY}")
+    assert result.stdout.endswith("The fastest is WAY=1\n")
+    assert "such as WAY=2: " in result.stderr and "is empty" in result.stderr
+
+
+def test_json_has_the_programs_status(cuda):
+    assert [cuda.run(SOURCE, threads).report["exit_status"] for threads in (32, 64)] == [0, 1]
+
+
 def test_a_name_that_changes_nothing_draws_a_warning(ppt, cuda):
     varied = ["--vary", "T=32,256", "--vary", "UNUSED=1,2"]
     result = tune(ppt, *varied, "--", cuda.compile(SOURCE), "{T}", "{UNUSED}")

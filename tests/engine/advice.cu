@@ -91,6 +91,19 @@ __global__ void chase(const int* next, float* y) {
   y[thread()] = place;
 }
 
+__global__ void filter(const float* x, float* y) {
+  float state = 0;
+  for (int i = 0; i < 256; ++i) state = state * 0.9f + x[i * 4096 + thread()];
+  y[thread()] = state;
+}
+
+__global__ void running_sums(const float* x, float* y) {
+  float sum = 0;
+  for (int i = 0; i < 256; ++i) y[i * 4096 + thread()] = sum += x[i * 4096 + thread()];
+}
+
+__global__ void fill(float4* y) { y[thread()] = {}; }
+
 __global__ void iterate(float* y, int trips) {
   float x = y[thread()];
   for (int i = 0; i < trips; ++i) x = x * x + 2;
@@ -118,6 +131,15 @@ int main(int argc, char** argv) {
   if (flaw == "divergence") two_ways<<<grid, 256>>>(y, changed ? 128 : 1);
   if (flaw == "few") sum_all<<<changed ? changed : 16, 256>>>(x, y);
   if (flaw == "chase") chase<<<16, 256>>>(reinterpret_cast<int*>(x), y);
+  if (flaw == "filter") filter<<<16, 256>>>(x, y);
+  if (flaw == "running_sums") running_sums<<<16, 256>>>(x, y);
+  if (flaw == "after_stores") {
+    fill<<<4 * grid, 256>>>(reinterpret_cast<float4*>(y));
+    gather<<<grid, 256>>>(x, y, changed ? 1 : 16);
+  }
+  if (flaw == "both_strides") {
+    for (const int stride : {16, 1}) gather<<<grid, 256>>>(x, y, stride);
+  }
   if (flaw == "wave") iterate<<<changed ? 216 : 120, 1024>>>(y, changed ? 1000 : 1800);
   if (flaw == "local") (changed ? look_up<false> : look_up<true>)<<<grid, 256>>>(y, 0);
   if (flaw == "shared") copy<<<4 * grid, 64, changed ? changed : 40000>>>(x, y);

@@ -78,9 +78,30 @@ def test_advice_predicts_the_time_of_the_changed_program(cuda, flaw, changed, gp
     assert time - time_after(gain) == pytest.approx(time - after.kernels[0]["time_us"], rel=0.2)
 
 
-def test_a_chase_from_address_to_address_is_not_told_to_share_out_its_trips(cuda):
-    kinds = {advice["kind"] for advice in cuda.run(FLAWS, "chase").kernels[0]["advice"]}
+@pytest.mark.parametrize("loop", ["chase", "filter", "running_sums"])
+def test_trips_that_depend_on_each_other_are_not_shared_out(cuda, loop):
+    kinds = {advice["kind"] for advice in cuda.run(FLAWS, loop).kernels[0]["advice"]}
     assert not kinds & {"more_blocks", "more_work"}
+
+
+def test_coalescing_spares_the_write_backs_of_an_earlier_kernel(cuda):
+    before, after = (
+        cuda.run(FLAWS, "after_stores", changed, gpu="RTX3090").kernels[1] for changed in (0, 1)
+    )
+    assert before["advice"][0]["time_us"] == pytest.approx(after["time_us"], rel=0.3)
+
+
+def test_a_launch_without_the_flaw_does_not_get_the_slowest_ones_advice(cuda):
+    strided_launch, plain = cuda.run(FLAWS, "both_strides").kernels
+    assert strided_launch["advice"] and not plain["advice"] and plain["floor_us"] is None
+
+
+def test_the_floor_counts_every_word_of_rows_that_threads_walk(cuda):
+    rows, columns = (
+        cuda.run(FLAWS, "rows", changed, options=["--launch", "isolated"]).kernels[0]
+        for changed in (0, 1)
+    )
+    assert rows["floor_us"] == pytest.approx(columns["floor_us"], rel=0.02)
 
 
 def test_gpus_stand_side_by_side(ppt, accelsim_app):

@@ -1,4 +1,4 @@
-"""Results that are plain dicts and lists, and that a notebook shows as tables."""
+"""Results as kinds of dict and list that a notebook shows as tables."""
 
 import html
 from collections.abc import Iterable, Sequence
