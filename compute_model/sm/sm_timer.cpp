@@ -281,10 +281,17 @@ class SmTimer {
     const auto at_least = [&](Cause cause, Cycles busy) {
       time.busy[cause] = std::max(time.busy[cause], busy);
     };
-    for (Sm& sm : sms_) {
-      sm.busy[Cause::kSharedBandwidth] += sm.operand_reads;
+    for (Sm& sm : sms_) sm.busy[Cause::kSharedBandwidth] += sm.operand_reads;
+    // The unit for loads and stores serves L1 and shared memory, and goes by the heavier user's
+    // name.
+    auto causes = kUnitCause;
+    if (sms_.front().busy[Cause::kSharedBandwidth] > sms_.front().busy[Cause::kL1Bandwidth]) {
+      causes[Unit::kMemory] = Cause::kSharedBandwidth;
+      time.stack[Cause::kSharedBandwidth] += std::exchange(time.stack[Cause::kL1Bandwidth], {});
+    }
+    for (const Sm& sm : sms_) {
       for (const Cause cause : members<Cause>()) at_least(cause, sm.busy[cause]);
-      for (const Unit unit : members<Unit>()) at_least(kUnitCause[unit], sm.units.busy[unit]);
+      for (const Unit unit : members<Unit>()) at_least(causes[unit], sm.units.busy[unit]);
     }
     // One SM may fetch for all.
     for (const Queue& queue : kQueues) {
@@ -293,7 +300,7 @@ class SmTimer {
         time.busy[queue.cause] += sm.busy[queue.cause] * ratio(1, sms_.size());
     }
     for (const SubCore& core : sub_cores_) {
-      for (const Unit unit : members<Unit>()) at_least(kUnitCause[unit], core.units.busy[unit]);
+      for (const Unit unit : members<Unit>()) at_least(causes[unit], core.units.busy[unit]);
       at_least(Cause::kIssue, core.stack[Cause::kIssue]);
     }
     return std::move(result_);

@@ -104,6 +104,15 @@ def test_the_floor_counts_every_word_of_rows_that_threads_walk(cuda):
     assert rows["floor_us"] == pytest.approx(columns["floor_us"], rel=0.02)
 
 
+def test_a_kernel_whose_loads_are_mostly_shared_is_not_said_to_be_limited_by_l1(cuda):
+    options = ["--sample", "--launch", "isolated"]
+    source = WORKLOADS / "convolution.cu"
+    (kernel,) = cuda.run(source, "n=1024", "check=0", gpu="RTX3090", options=options).kernels
+    assert kernel["memory"]["shared_requests"] > 20 * kernel["memory"]["read_requests"]
+    assert kernel["bottleneck"] == "shared_bandwidth"
+    assert kernel["utilisation"]["l1_bandwidth"] < 0.1 < kernel["utilisation"]["shared_bandwidth"]
+
+
 def test_gpus_stand_side_by_side(ppt, accelsim_app):
     def gains(*gpus):
         configs = [word for gpu in gpus for word in ("--config", gpu)]
