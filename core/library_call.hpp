@@ -16,6 +16,7 @@ struct CallEstimate {
   double uncertainty = 1;  ///< see `interval_around`
   double gap_us = 0;       ///< before the call, in a stream
   Cause limit = Cause::kLaunch;
+  Cause limit_of_work = Cause::kIssue;  ///< of the cycles that are not the launch's cost
   double peak_us = 0;   ///< what its arithmetic would take at the peak of the unit that does it
   double sm_share = 1;  ///< of the SMs, that it has blocks for
   double dram_us = 0;   ///< for how long it needs all of DRAM's bandwidth

@@ -136,7 +136,7 @@ Json call_json(const LibraryCall& call, LaunchMode launch) {
   const CallEstimate& estimate = call.estimate;
   EnumArray<Cause, std::uint64_t> stack;
   stack[Cause::kLaunch] = estimate.launch_cycles;
-  stack[estimate.limit] += estimate.cycles - estimate.launch_cycles;
+  stack[estimate.limit_of_work] += estimate.cycles - estimate.launch_cycles;
   Json json = kUnknown;
   for (const Cause cause : members<Cause>()) json["cycle_stack"][kCauseNames[cause]] = stack[cause];
   json["name"] = call.name;

@@ -86,6 +86,9 @@ std::vector<std::string> reasons_for(const KernelChange& kernel) {
     if (causes.empty() || (causes.size() < kMostCauses && std::abs(more_us) >= least_us))
       causes.push_back(fmt::format("{} {:+.2f} us", cause, more_us));
   }
+  const std::string by_cause = fmt::format("By cause: {}", fmt::join(causes, ", "));
+  // A library's call is modelled from its shape, and has no counts.
+  if (kernel.before.counts.empty() || kernel.after.counts.empty()) return {by_cause};
   std::vector<std::string> counts;
   for (const auto& [name, before] : kernel.before.counts) {
     const auto after = kernel.after.counts.find(name);
@@ -93,9 +96,8 @@ std::vector<std::string> reasons_for(const KernelChange& kernel) {
         std::abs(after->second - before) > kLeastChange * before)
       counts.push_back(name + ' ' + change_between(before, after->second));
   }
-  return {fmt::format("By cause: {}", fmt::join(causes, ", ")),
-          counts.empty() ? "Its counts are the same"
-                         : fmt::format("Counts: {}", fmt::join(counts, ", "))};
+  return {by_cause, counts.empty() ? "Its counts are the same"
+                                   : fmt::format("Counts: {}", fmt::join(counts, ", "))};
 }
 
 std::string stacks_of(const KernelChange& kernel) {
@@ -151,9 +153,10 @@ std::string difference_page(const ReportDifference& difference) {
     if (!reasons.empty())
       body += html::element("h2", label_of(kernel)) + html::list(reasons) + stacks_of(kernel);
   }
-  return html::page("What changed", body,
-                    "h2, li, td:first-child { overflow-wrap: anywhere } td:first-child { min-width: 8em } "
-"th, td + td { white-space: nowrap } th, td { padding: .2em .4em }");
+  return html::page(
+      "What changed", body,
+      "h2, li, td:first-child { overflow-wrap: anywhere } td:first-child { min-width: 8em } "
+      "th, td + td { white-space: nowrap } th, td { padding: .2em .4em }");
 }
 
 }  // namespace ppt

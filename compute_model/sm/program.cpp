@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compute_model/sm/stall_counts.hpp"
+#include "compute_model/sm/units.hpp"
 
 namespace ppt {
 namespace {
@@ -28,6 +29,12 @@ bool has_schedule(const Instruction& instruction) {
 bool has_fixed_latency(const Operation& operation) {
   return operation.schedule.write_scoreboard == Schedule::kNone &&
          operation.assumed.latency > Cycles{};
+}
+
+/// One unit takes accesses both to L1 and to shared memory.
+Cause unit_cause_of(const Operation& operation) {
+  const Unit unit = operation.timing.unit;
+  return unit == Unit::kMemory ? operation.memory.load.l1_cause() : kUnitCause[unit];
 }
 
 bool timed_as_assumed(const Operation& operation) {
@@ -125,8 +132,10 @@ Program::Program(const Profile& profile, const Gpu& gpu, LaunchMode launch)
       price_product(last, profile.instructions[index], gpu);
   }
   const ClassTiming& dispatch = gpu.isa.at("dispatch");
-  for (Operation& operation : operations_)
+  for (Operation& operation : operations_) {
     operation.further_dispatch = further_dispatch(operation.timing, dispatch);
+    operation.unit_cause = unit_cause_of(operation);
+  }
   for (const BlockClass& of_class : profile.classes) plans_.emplace_back(of_class);
 }
 

@@ -25,6 +25,7 @@ struct Operation {
   BankReads bank_reads{};        ///< known only with a schedule
   std::uint32_t line = 0;        ///< of the instruction cache
   ClassTiming timing;
+  Cause unit_cause = Cause::kIssue;  ///< what a wait for its unit counts as
   Cycles further_dispatch;  ///< for which it keeps its sub-core from issuing, after its own cycle
   std::vector<Register> reads;
   std::vector<Register> writes;

@@ -175,7 +175,7 @@ class SmTimer {
     const Cycles now = core.next_issue;
     if (log_ != nullptr) log_stall(core, candidate);
     ++result_.steps[slot.of_class];
-    const Cycles started = core.occupy(warp.wait(), operation.timing, sm.units);
+    const Cycles started = core.occupy(warp.wait(), operation, sm.units);
     core.hold_port(operation);
     if (operation.bank_reads != BankReads{}) core.read_registers(operation);
     Pipelines::Outcome outcome;
@@ -213,7 +213,7 @@ class SmTimer {
     const Warp& warp = warps_[next.warp];
     const bool unit_busy = core.unit_free_at[next.unit] > warp.wait().until;
     log_->issue(next.warp, *warp.operation(), warp.wait(),
-                {core.next_issue, unit_busy ? kUnitCause[next.unit] : Cause::kIssue});
+                {core.next_issue, unit_busy ? warp.operation()->unit_cause : Cause::kIssue});
   }
 
   void release(std::uint32_t slot, Cycles now) {
@@ -285,10 +285,8 @@ class SmTimer {
     // The unit for loads and stores serves L1 and shared memory, and goes by the heavier user's
     // name.
     auto causes = kUnitCause;
-    if (sms_.front().busy[Cause::kSharedBandwidth] > sms_.front().busy[Cause::kL1Bandwidth]) {
+    if (sms_.front().busy[Cause::kSharedBandwidth] > sms_.front().busy[Cause::kL1Bandwidth])
       causes[Unit::kMemory] = Cause::kSharedBandwidth;
-      time.stack[Cause::kSharedBandwidth] += std::exchange(time.stack[Cause::kL1Bandwidth], {});
-    }
     for (const Sm& sm : sms_) {
       for (const Cause cause : members<Cause>()) at_least(cause, sm.busy[cause]);
       for (const Unit unit : members<Unit>()) at_least(causes[unit], sm.units.busy[unit]);

@@ -95,10 +95,11 @@ struct SubCore {
 
   /// Charges the idle time before the chosen warp issues, and takes the unit. Returns when
   /// that starts on the instruction.
-  Cycles occupy(const Wait& wait, const ClassTiming& timing, UnitTimes& shared_units) {
+  Cycles occupy(const Wait& wait, const Operation& operation, UnitTimes& shared_units) {
+    const ClassTiming& timing = operation.timing;
     const Cycles ready = std::max(wait.until, free_at);
     wait.charge(ready - free_at, stack);
-    stack[kUnitCause[timing.unit]] += next_issue - ready;
+    stack[operation.unit_cause] += next_issue - ready;
     stack[Cause::kIssue] += issue_slot;
     free_at = next_issue + issue_slot;
     latest = next;
@@ -118,14 +119,14 @@ struct SubCore {
   /// Call it after `occupy`. The time counts as a wait for the unit.
   void hold_port(const Operation& operation) {
     const Cycles held = operation.further_dispatch * issue_slot.value;
-    stack[kUnitCause[operation.timing.unit]] += held;
+    stack[operation.unit_cause] += held;
     free_at += held;
   }
 
   /// Call it after `occupy`. A wait for the register file counts as one for the unit that it feeds.
   void read_registers(const Operation& operation) {
     const Cycles delay = banks.read(operation.bank_reads, next_issue);
-    stack[kUnitCause[operation.timing.unit]] += delay;
+    stack[operation.unit_cause] += delay;
     free_at += delay;
   }
 };

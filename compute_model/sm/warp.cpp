@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "compute_model/sm/units.hpp"
 #include "core/support/fibonacci_hash.hpp"
 
 namespace ppt {
@@ -74,8 +73,8 @@ double Warp::draw_for_copy() { return fraction(draw_ += kGoldenStep); }
 Wait Warp::after_unit(IssueTime time, Cycles latency) const {
   const Unit unit = operation_->timing.unit;
   return {time.started + latency,
-          unit == Unit::kConstant ? Cause::kConstantCache : Cause::kDependence, kUnitCause[unit],
-          static_cast<float>((time.started - time.issued).value)};
+          unit == Unit::kConstant ? Cause::kConstantCache : Cause::kDependence,
+          operation_->unit_cause, static_cast<float>((time.started - time.issued).value)};
 }
 
 Wait Warp::access_memory(IssueTime time, MemoryPath& memory, CycleStack& busy) {

@@ -32,14 +32,16 @@ class CallModel {
     const double cycles = std::round(cost.total());
     const double gap = in_stream ? gpu_.launch.gap.value : 0;
     Cost parts = cost;
-    parts.demands[Cause::kLaunch] = cost.fixed + gap;
     parts.demands[residence().latency] += cost.serial;
+    const Cause limit_of_work = parts.heaviest();
+    parts.demands[Cause::kLaunch] = cost.fixed + gap;
     return {.cycles = static_cast<std::uint64_t>(cycles),
             .launch_cycles = static_cast<std::uint64_t>(cost.fixed),
             .time_us = cycles / cycles_per_us,
             .uncertainty = kUncertainty,
             .gap_us = gap / cycles_per_us,
             .limit = parts.heaviest(),
+            .limit_of_work = limit_of_work,
             .peak_us = multiply_adds() / (arithmetic_.peak * gpu_.sms) / cycles_per_us,
             .sm_share = cost.sm_share,
             .dram_us = cost.demands[Cause::kDramBandwidth] / cycles_per_us,

@@ -44,6 +44,7 @@ CallEstimate Kernels::estimate(double peak_cycles) const {
     activity += blas::activity_of(kernel, *gpu_);
     for (const Cause cause : members<Cause>()) sum.demands[cause] += kernel.demands[cause];
   }
+  const Cause limit_of_work = sum.heaviest();
   sum.demands[Cause::kLaunch] = sum.fixed + gap;
   cycles = std::round(cycles);
   const double cycles_per_us = gpu_->clock.value / 1e6;
@@ -53,6 +54,7 @@ CallEstimate Kernels::estimate(double peak_cycles) const {
           .uncertainty = kUncertainty,
           .gap_us = gap / cycles_per_us,
           .limit = sum.heaviest(),
+          .limit_of_work = limit_of_work,
           .peak_us = peak_cycles / cycles_per_us,
           .sm_share = std::ranges::max(costs_, {}, &Cost::total).sm_share,
           .dram_us = sum.demands[Cause::kDramBandwidth] / cycles_per_us,

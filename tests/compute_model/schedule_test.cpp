@@ -201,7 +201,19 @@ TEST_CASE("An access keeps its operands until its turn in L1") {
              {"MOV R1", awaits(0)}}};
   CHECK(per_trip(loop) == 32 + 10 + 4);
   loop.trips = 100;
-  CHECK(predict_loop(loop).timing.stack[Cause::kSharedBandwidth] == 100UL * (32 - 4));
+  // A trip waits 28 cycles for the conflicts, and 3 for the unit that takes the stores.
+  const auto stack = predict_loop(loop).timing.stack;
+  CHECK(stack[Cause::kSharedBandwidth] == 100UL * (28 + 3));
+  CHECK(stack[Cause::kL1Bandwidth] == 0);
+}
+
+TEST_CASE("Waits of global accesses count for L1 even where shared memory uses more of it") {
+  Loop loop{{{.text = "STS", .schedule = stalls(1), .stride = 128},
+             {.text = "STG.E", .schedule = stalls(1), .stride = 4}}};
+  loop.trips = 100;
+  const auto stack = predict_loop(loop).timing.stack;
+  CHECK(stack[Cause::kSharedBandwidth] > 0);
+  CHECK(stack[Cause::kL1Bandwidth] > 0);
 }
 
 TEST_CASE("A DEPBAR lets as many groups of copies stay in flight as it counts") {

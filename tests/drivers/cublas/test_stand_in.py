@@ -55,3 +55,17 @@ def test_calls_stand_among_the_kernels_in_each_report(ppt, cuda, tmp_path):
     assert "modelled" in event["args"]["note"]
     assert any(GEMM in line and "modelled" in line for line in result.stderr.splitlines())
     assert GEMM in files["html"].read_text().partition("Calls of libraries (modelled)")[2]
+
+
+def test_a_short_calls_work_does_not_count_as_the_cost_of_its_launch(ppt, tmp_path):
+    """Each product is shorter than its launch, which costs the same for all sizes."""
+    reports = [tmp_path / f"{order}.json" for order in (8, 64)]
+    for report in reports:
+        command = [sys.executable, HERE / "one_product.py", report.stem]
+        assert ppt.run("run", "-c", "A100", "--json", report, "--", *command).returncode == 0
+    [small], [large] = (json.loads(report.read_text())["kernels"] for report in reports)
+    assert small["bottleneck"] == large["bottleneck"] == "launch"
+    assert small["cycles"] < large["cycles"]
+    assert small["cycle_stack"]["launch"] == large["cycle_stack"]["launch"]
+    difference = ppt.run("diff", *reports).stdout
+    assert "By cause" in difference and "counts" not in difference.lower()
