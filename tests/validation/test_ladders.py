@@ -6,7 +6,7 @@ import pytest
 from conftest import ROOT
 
 sys.path.insert(0, str(ROOT / "validation"))
-import ladders  # noqa: E402
+import ladders
 
 SMALL = {"sgemm": 256, "reduction": 1 << 16, "transpose": 128, "softmax": 256, "hopper": 256}
 NAMED = {ladder.name: ladder for ladder in ladders.LADDERS}
