@@ -94,7 +94,8 @@ struct SmallFloatReader {
       codes = __builtin_convertvector((words >> ((kCounting & 3U) * Bits)) & 0xFFU, Shorts);
     }
     const unsigned width = exponent_bits + mantissa_bits;
-    const Shorts magnitude = codes & static_cast<std::uint16_t>((1U << width) - 1);
+    const auto magnitude_mask = static_cast<std::uint16_t>((1U << width) - 1);
+    const Shorts magnitude = codes & magnitude_mask;
     Shorts halves = (magnitude << (10 - mantissa_bits)) | (codes >> width << 15U);
     // Of the formats without an infinity, only E4M3 has a NaN. This code is one in E5M2 too.
     halves |= reinterpret_cast<Shorts>(magnitude == 0x7F);
