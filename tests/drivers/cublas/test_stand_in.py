@@ -61,7 +61,8 @@ def test_a_short_calls_work_does_not_count_as_the_cost_of_its_launch(ppt, tmp_pa
     """Each product is shorter than its launch, which costs the same for all sizes."""
     reports = [tmp_path / f"{order}.json" for order in (8, 64)]
     for report in reports:
-        command = [sys.executable, HERE / "one_product.py", report.stem]
+        call = json.dumps({"routine": "Sgemm", "n": int(report.stem)})
+        command = [sys.executable, HERE / "one_product.py", call]
         assert ppt.run("run", "-c", "A100", "--json", report, "--", *command).returncode == 0
     [small], [large] = (json.loads(report.read_text())["kernels"] for report in reports)
     assert small["bottleneck"] == large["bottleneck"] == "launch"
