@@ -1,6 +1,5 @@
 """The stand-ins for CUDA's driver and for NVML."""
 
-import ctypes
 import re
 import sys
 from pathlib import Path
@@ -24,12 +23,18 @@ def test_that(each_cuda, claim):
 def test_every_error_of_the_drivers_header_has_its_name_and_a_meaning(cuda):
     header = next(cuda.nvcc.resolve().parents[1].glob("include/cuda.h")).read_text()
     errors = re.findall(r"(CUDA_ERROR_\w+)\s*= (\d+)", header)
-    driver, words = ctypes.CDLL(libraries_of(cuda.ppt) / "libcuda.so.1"), ctypes.c_char_p()
     assert len(errors) > 90
-    for name, number in errors:
-        assert driver.cuGetErrorName(int(number), ctypes.byref(words)) == 0, name
-        assert words.value.decode() == name
-        assert driver.cuGetErrorString(int(number), ctypes.byref(words)) == 0 and words.value
+    names, numbers = zip(*errors, strict=True)
+    script = """if True:
+        import ctypes, sys
+        driver, words = ctypes.CDLL("libcuda.so.1"), ctypes.c_char_p()
+        for number in map(int, sys.argv[1:]):
+            assert driver.cuGetErrorString(number, ctypes.byref(words)) == 0 and words.value, number
+            assert driver.cuGetErrorName(number, ctypes.byref(words)) == 0, number
+            print(words.value.decode())
+    """
+    result = cuda.ppt.run("run", "--config", "A100", "--", sys.executable, "-c", script, *numbers)
+    assert tuple(result.stdout.split()) == names, result.stderr
 
 
 def test_nvml_describes_the_gpu_and_counting_devices_leaves_a_fork_its_own(ppt):
