@@ -26,6 +26,10 @@ class Program:
         self.path = os.environ.get("PPT_PROGRAM", ROOT / "build/bin/ppt")
         self.scratch = scratch
 
+    def skip_if_sanitized(self, reason):
+        if "-fsanitize" in (Path(self.path).parents[1] / "CMakeCache.txt").read_text():
+            pytest.skip(reason)
+
     def command(self, *arguments, ranks=0):
         launcher = ["mpiexec", "--allow-run-as-root", "--oversubscribe", "-n", ranks]
         # Open MPI leaks by design, which would fail a build with the address sanitizer.

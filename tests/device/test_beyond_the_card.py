@@ -166,8 +166,7 @@ def test_a_fill_with_zeros_takes_no_memory(cuda):
 
 
 def test_a_failed_allocation_names_the_hosts_limit(cuda):
-    if "-fsanitize" in (Path(cuda.ppt.path).parents[1] / "CMakeCache.txt").read_text():
-        pytest.skip("a sanitizer's own memory exceeds the limit")
+    cuda.ppt.skip_if_sanitized("a sanitizer's own memory exceeds the limit")
     errors = run(cuda, "hosts_limit").stderr
     assert "ulimit -d" in errors and "dram.size" not in errors
 

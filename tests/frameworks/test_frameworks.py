@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+NO_RUN_PATH = "a sanitizer's dlopen ignores the run path by which NVRTC finds its built-ins"
 
 
 def names_of(result):
@@ -35,7 +36,8 @@ def test_numbas_kernels_are_right(python):
     assert [kernel["blocks"] for kernel in result.kernels if "product" in kernel["name"]] == [16]
 
 
-def test_cupys_kernels_are_right_and_its_call_of_cufft_fails_by_name(python):
+def test_cupys_kernels_are_right_and_its_call_of_cufft_fails_by_name(ppt, python):
+    ppt.skip_if_sanitized(NO_RUN_PATH)
     result = python(HERE / "cupy_kernels.py")
     assert "shift" in names_of(result) and any("Gemm" in name for name in names_of(result))
     assert "CUFFT_NOT_SUPPORTED" in result.stdout and "the program called cufft" in result.stderr
@@ -65,7 +67,9 @@ def test_a_function_that_pytorch_compiles_is_one_kernel_of_tritons(python):
 @pytest.mark.parametrize(
     "allocator", ["expandable_segments:True", "backend:cudaMallocAsync", "cupy"]
 )
-def test_a_captured_step_runs_its_two_kernels_in_each_replay(python, allocator):
+def test_a_captured_step_runs_its_two_kernels_in_each_replay(ppt, python, allocator):
+    if allocator == "cupy":
+        ppt.skip_if_sanitized(NO_RUN_PATH)
     result = python(HERE / "graph_replays.py", allocator)
     assert sum("mul" in name.lower() for name in names_of(result)) == 2 * 2, names_of(result)
     assert not result.report["warnings"]
