@@ -52,6 +52,7 @@ LADDERS = (
 
 
 def kernels_of(ladder: Ladder, ppt: Path, work: Path) -> list[Kernel]:
+    work.mkdir(parents=True, exist_ok=True)
     program, source = work / ladder.name, HERE / f"ladders/{ladder.name}.cu"
     if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
         flags = (
