@@ -166,14 +166,12 @@ def test_the_native_trace_that_these_tests_change_is_sound(ppt):
 
 
 def test_a_high_register_number_costs_no_memory(ppt):
-    def peak_kib(register):
-        run(ppt, PREDICT, native(blocks=10_000, missing=9_999, writes=[register]))
-        command = ["/usr/bin/time", "-f", "%M", *ppt.command(*PREDICT.split())]
-        ended = subprocess.run(command, cwd=ppt.scratch, capture_output=True, text=True, check=True)
-        return int(ended.stderr.split()[-1])
-
+    ppt.skip_if_sanitized("a sanitizer's own memory exceeds the bound")
+    run(ppt, PREDICT, native(blocks=10_000, missing=9_999, writes=[(1 << 20) - 1]))
+    command = ["/usr/bin/time", "-f", "%M", *ppt.command(*PREDICT.split())]
+    result = subprocess.run(command, cwd=ppt.scratch, capture_output=True, text=True, check=True)
     # 32 warps with room for 2^20 registers would take over 500,000 KiB.
-    assert peak_kib((1 << 20) - 1) - peak_kib(1) < 200_000
+    assert int(result.stderr.split()[-1]) < 200_000
 
 
 def test_a_block_far_into_a_grid_of_empty_ones_is_read(ppt):
