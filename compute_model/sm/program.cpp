@@ -31,8 +31,10 @@ bool has_fixed_latency(const Operation& operation) {
          operation.assumed.latency > Cycles{};
 }
 
-/// One unit takes accesses both to L1 and to shared memory.
+/// One unit takes accesses both to L1 and to shared memory. Shuffles go through the latter's
+/// crossbar.
 Cause unit_cause_of(const Operation& operation) {
+  if (operation.shuffles) return Cause::kSharedBandwidth;
   const Unit unit = operation.timing.unit;
   return unit == Unit::kMemory ? operation.memory.load.l1_cause() : kUnitCause[unit];
 }
@@ -192,6 +194,7 @@ void Program::lower(std::size_t index, const Gpu& gpu, const MemoryDemands& dema
   for (std::size_t i = 0; i < opcode.classes.size(); ++i) {
     next.timing = gpu.isa.at(opcode.classes[i]);
     next.timing.interval = next.timing.interval * opcode.passes;
+    next.shuffles = opcode.classes[i] == "shuffle";
     if (i + 1 == opcode.classes.size()) break;
     next.writes = {chain_};
     operations_.push_back(next);

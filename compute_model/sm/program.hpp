@@ -22,6 +22,7 @@ struct Operation {
   Async async = Async::kNone;
   bool issues = true;  ///< false for PTX that compiles to nothing, and only passes values on
   bool accesses_memory = false;  ///< other than by a bulk copy
+  bool shuffles = false;         ///< whether it passes values between lanes
   BankReads bank_reads{};        ///< known only with a schedule
   std::uint32_t line = 0;        ///< of the instruction cache
   ClassTiming timing;

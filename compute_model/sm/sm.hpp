@@ -19,6 +19,7 @@ struct Sm {
   ProductQueue products;  ///< those that take all its tensor cores, as `tcgen05.mma` does
   CycleStack busy;
   Cycles operand_reads;  ///< for how long products have read shared memory
+  Cycles shuffling;      ///< for how long shuffles have held the unit for loads and stores
 
   [[nodiscard]] Cycles array_use() const {
     return busy[Cause::kSharedBandwidth] + busy[Cause::kL1Bandwidth];

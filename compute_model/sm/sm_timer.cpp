@@ -177,6 +177,7 @@ class SmTimer {
     ++result_.steps[slot.of_class];
     const Cycles started = core.occupy(warp.wait(), operation, sm.units);
     core.hold_port(operation);
+    if (operation.shuffles) sm.shuffling += operation.timing.interval * core.share_of_sm;
     if (operation.bank_reads != BankReads{}) core.read_registers(operation);
     Pipelines::Outcome outcome;
     if (operation.async >= Async::kBulk || !warp.duties().events.empty()) [[unlikely]] {
@@ -285,7 +286,8 @@ class SmTimer {
     // The unit for loads and stores serves L1 and shared memory, and goes by the heavier user's
     // name.
     auto causes = kUnitCause;
-    if (sms_.front().busy[Cause::kSharedBandwidth] > sms_.front().busy[Cause::kL1Bandwidth])
+    const Sm& first = sms_.front();
+    if (first.busy[Cause::kSharedBandwidth] + first.shuffling > first.busy[Cause::kL1Bandwidth])
       causes[Unit::kMemory] = Cause::kSharedBandwidth;
     for (const Sm& sm : sms_) {
       for (const Cause cause : members<Cause>()) at_least(cause, sm.busy[cause]);

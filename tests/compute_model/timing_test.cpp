@@ -159,6 +159,15 @@ TEST_CASE("Bank conflicts take a cycle each") {
   CHECK(kernel.timing.bottleneck == Cause::kSharedBandwidth);
 }
 
+TEST_CASE("Shuffles count as shared memory's bandwidth, not as L1's") {
+  Lines lines = repeat({op("SHFL.BFLY R2 < R4")}, 400);
+  lines.push_back(access("STG.E < R2 R4", kHeap, 4));
+  const Timing timing = predict_one(uniform(lines, 32)).timing;
+  CHECK(timing.bottleneck == Cause::kSharedBandwidth);
+  CHECK(timing.stack[Cause::kSharedBandwidth] > 10 * timing.stack[Cause::kL1Bandwidth]);
+  CHECK(timing.utilisation[Cause::kSharedBandwidth] > 0.9);
+}
+
 TEST_CASE("Atomics on one address take their turns across the whole GPU") {
   const Gpu gpu = load_gpu("V100", {"l2.atomic_interval=2 cycles"});
   const KernelPrediction kernel =

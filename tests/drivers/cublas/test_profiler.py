@@ -63,10 +63,8 @@ def test_the_log_has_culips_names_and_the_gpus_times(ppt, profile):
 
 @pytest.mark.usefixtures("cuda")
 def test_it_works_from_ld_preload(ppt, program):
-    profiler = LIBRARIES / "libppt_cublas_profiler.so"
-    if "san.so" in subprocess.check_output(["ldd", profiler], text=True):
-        pytest.skip("a sanitizer's library would have to come first")
-    variables = os.environ | {"LD_PRELOAD": str(profiler)}
+    ppt.skip_if_sanitized("a sanitizer's library would have to come first")
+    variables = os.environ | {"LD_PRELOAD": str(LIBRARIES / "libppt_cublas_profiler.so")}
     result = ppt.run("run", "-c", "H100", "--", program, "gemm", env=variables)
     assert result.stdout.startswith(f"[CULiP Result][{GEMM}] "), result.stderr
 
