@@ -14,6 +14,13 @@ namespace {
 /// A warp that is read as steps holds this many decoded requests at most.
 constexpr std::size_t kLookAhead = 16;
 
+/// A round has room for every warp that an SM can hold to ask for 16 neighbouring bytes a lane.
+constexpr std::ptrdiff_t kLinesPerWarp = kWarpSize * 16 / kLineBytes;
+
+bool has_atomics(const Round& round) {
+  return std::ranges::count(round.requests.pushed(), Access::kAtomic, &Request::access) > 0;
+}
+
 std::uint32_t cost_of(const InstructionTable::Entry& entry, const Gpu& gpu, Workspace& workspace) {
   if (entry.id >= workspace.costs.size()) workspace.costs.resize(entry.id + 1);
   std::uint32_t& cost = workspace.costs[entry.id];
@@ -106,7 +113,8 @@ void SmReplay::open(unsigned slot, Workspace& workspace) {
     source.packed =
         typeid(cursor) == typeid(PackedCursor) ? static_cast<PackedCursor*>(&cursor) : nullptr;
     source.first_warp = first_warp_slot_ + (slot * trace_.info().shape.warps());
-    source.slot = slot;
+    source.slot = static_cast<std::uint16_t>(slot);
+    source.loads_in_a_row = 0;
     source.latest_store = 0;
     turns_.push_back(&source);
     if (source.packed != nullptr) {
@@ -175,6 +183,7 @@ void SmReplay::open(unsigned slot, Workspace& workspace) {
   std::size_t count = 0;
   for (; count < sources.size() && !sources[count]->has_queued; ++count) {
     Source& source = *sources[count];
+    if (turn.ends_before(source)) break;
     const PackedAccess* const access = source.segment.next_access();
     if (access == nullptr || !memo.holds(answer, *access)) {
       turn.access = access;
@@ -184,6 +193,7 @@ void SmReplay::open(unsigned slot, Workspace& workspace) {
                                             answer.request.local) -
                      anchor;
     source.latest_store = 0;
+    turn.charge(source, answer.request);
   }
   round.offsets.truncate(earlier + count);
   if (count == 0) return;
@@ -195,7 +205,8 @@ void SmReplay::open(unsigned slot, Workspace& workspace) {
 
 void SmReplay::take_turns(Workspace& workspace) {
   bool any_ended = false;
-  for (Turn turn; turn.source < turns_.size();) {
+  Turn turn{.room = kLinesPerWarp * gpu_.sm.warps};
+  while (turn.source < turns_.size() && !turn.ends_before(*turns_[turn.source])) {
     Source*& source = turns_[turn.source++];
     for (unsigned warp = 0; warp < warps_per_source_; ++warp) {
       if (!take_turn(*source, turn, workspace)) {
@@ -203,10 +214,14 @@ void SmReplay::take_turns(Workspace& workspace) {
         any_ended = true;
         break;
       }
+      turn.charge(*source, workspace.round.requests.pushed().back());
       l1_.merge_store(workspace.round.requests, source->latest_store);
     }
     if (turn.given != nullptr && warps_per_source_ == 1) take_echoes(turn, workspace);
   }
+  // Blocks wait for each other by atomics, so those that use one must not run ahead of the rest.
+  if (turn.source < turns_.size() && has_atomics(workspace.round))
+    std::ranges::rotate(turns_, turns_.begin() + static_cast<std::ptrdiff_t>(turn.source));
   if (any_ended) std::erase(turns_, nullptr);
 }
 

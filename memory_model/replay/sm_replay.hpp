@@ -30,6 +30,10 @@ struct Workspace {
 
 /// Passes the blocks resident on one SM through its L1. Their warps take turns, a request each:
 /// this is the one place that decides how they interleave.
+///
+/// A few warps can fill L1's pipeline with runs of scattered loads, and a card's schedulers then
+/// keep to those. So a round has room for only so many of such runs' lines, and the blocks that
+/// came first get it. The replay knows no barriers, so a block's warps stay in step.
 class alignas(64) SmReplay {
  public:
   struct Setup {
@@ -44,7 +48,7 @@ class alignas(64) SmReplay {
   /// Takes a block into a free slot. The next `advance` opens it.
   void admit(std::uint64_t block);
 
-  /// How many warps will take turns in the next round.
+  /// How many warps may take turns in the next round.
   [[nodiscard]] std::size_t warps() const {
     return (turns_.size() * warps_per_source_) + (admitted_.size() * trace_.info().shape.warps());
   }
@@ -65,10 +69,16 @@ class alignas(64) SmReplay {
   [[nodiscard]] Bytes l1_horizon() const { return l1_.horizon(); }
 
  private:
+  /// Loads are not issued ahead of a store. A warp with no more than so many between its stores
+  /// waits often, and lets the others in, so these take no room in a round.
+  static constexpr std::uint8_t kShortRun = 4;
+
   /// One cursor: a warp's, or that of a whole block's memory records.
   struct alignas(64) Source {
     // What every turn needs comes first.
     bool has_queued = false;
+    std::uint8_t loads_in_a_row = 0;  ///< up to `kShortRun`
+    std::uint16_t slot = 0;
     std::uint32_t first_warp = 0;    ///< of its block, among all on the GPU
     std::uint64_t latest_store = 0;  ///< see L1Cache
     SegmentReader segment{{}};       ///< of `packed`
@@ -76,7 +86,6 @@ class alignas(64) SmReplay {
     RequestQueue queue;              ///< requests that were made ahead of their turn
     std::unique_ptr<Cursor> cursor;  ///< null once it is read to its end
     PathRecorder recorder;
-    unsigned slot = 0;
     unsigned warp = 0;
   };
   struct Slot {
@@ -92,6 +101,21 @@ class alignas(64) SmReplay {
     const PackedAccess* access = nullptr;  ///< that source's next one, if it has been read
     RequestMemo::Answer* given = nullptr;  ///< what the memo gave for the latest request
     std::uint64_t anchor = 0;              ///< of that request
+    std::ptrdiff_t room = 0;               ///< that is left, in lines
+    unsigned slot = 0;                     ///< of the latest request's block
+
+    [[nodiscard]] bool ends_before(const Source& next) const {
+      return room <= 0 && next.slot != slot;
+    }
+    void charge(Source& maker, const Request& request) {
+      if (request.access != Access::kRead)
+        maker.loads_in_a_row = 0;
+      else if (maker.loads_in_a_row < kShortRun)
+        ++maker.loads_in_a_row;
+      else
+        room -= request.lines;
+      slot = maker.slot;
+    }
   };
 
   void prefetch_sources() const;
