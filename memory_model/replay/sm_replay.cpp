@@ -16,6 +16,9 @@ constexpr std::size_t kLookAhead = 16;
 
 /// A round has room for every warp that an SM can hold to ask for 16 neighbouring bytes a lane.
 constexpr std::ptrdiff_t kLinesPerWarp = kWarpSize * 16 / kLineBytes;
+/// Loads are not issued ahead of a store. A warp with no more than so many between its stores
+/// waits often, and lets the others in.
+constexpr unsigned kShortRun = 4;
 
 bool has_atomics(const Round& round) {
   return std::ranges::count(round.requests.pushed(), Access::kAtomic, &Request::access) > 0;
@@ -205,7 +208,7 @@ void SmReplay::open(unsigned slot, Workspace& workspace) {
 
 void SmReplay::take_turns(Workspace& workspace) {
   bool any_ended = false;
-  Turn turn{.room = kLinesPerWarp * gpu_.sm.warps};
+  Turn turn{.room = kLinesPerWarp * gpu_.sm.warps, .short_run = kShortRun * warps_per_source_};
   while (turn.source < turns_.size() && !turn.ends_before(*turns_[turn.source])) {
     Source*& source = turns_[turn.source++];
     for (unsigned warp = 0; warp < warps_per_source_; ++warp) {

@@ -69,15 +69,11 @@ class alignas(64) SmReplay {
   [[nodiscard]] Bytes l1_horizon() const { return l1_.horizon(); }
 
  private:
-  /// Loads are not issued ahead of a store. A warp with no more than so many between its stores
-  /// waits often, and lets the others in, so these take no room in a round.
-  static constexpr std::uint8_t kShortRun = 4;
-
   /// One cursor: a warp's, or that of a whole block's memory records.
   struct alignas(64) Source {
     // What every turn needs comes first.
     bool has_queued = false;
-    std::uint8_t loads_in_a_row = 0;  ///< up to `kShortRun`
+    std::uint8_t loads_in_a_row = 0;  ///< up to a turn's `short_run`
     std::uint16_t slot = 0;
     std::uint32_t first_warp = 0;    ///< of its block, among all on the GPU
     std::uint64_t latest_store = 0;  ///< see L1Cache
@@ -102,6 +98,7 @@ class alignas(64) SmReplay {
     RequestMemo::Answer* given = nullptr;  ///< what the memo gave for the latest request
     std::uint64_t anchor = 0;              ///< of that request
     std::ptrdiff_t room = 0;               ///< that is left, in lines
+    unsigned short_run = 0;                ///< a source's loads in a row that take no room
     unsigned slot = 0;                     ///< of the latest request's block
 
     [[nodiscard]] bool ends_before(const Source& next) const {
@@ -110,7 +107,7 @@ class alignas(64) SmReplay {
     void charge(Source& maker, const Request& request) {
       if (request.access != Access::kRead)
         maker.loads_in_a_row = 0;
-      else if (maker.loads_in_a_row < kShortRun)
+      else if (maker.loads_in_a_row < short_run)
         ++maker.loads_in_a_row;
       else
         room -= request.lines;
