@@ -125,6 +125,7 @@ Registry& registry() {
 void unlocked(const std::function<void()>& action) {
   mutex.unlock();
   try {
+    const host_clock::OutsidePpt outside;  // The call may have come through a library's stand-in.
     action();
   } catch (...) {
     mutex.lock();

@@ -1,6 +1,5 @@
 #include "drivers/cuda/host_time.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace ppt::cuda {
@@ -8,9 +7,6 @@ namespace {
 
 using host_clock::Nanoseconds;
 using host_clock::ppt_host_clock;
-
-/// No call is free, or time would never pass for a program that polls the device in a loop.
-constexpr Nanoseconds kShortestCall = 500;
 
 double microseconds(Nanoseconds time) { return static_cast<double>(time) / 1e3; }
 
@@ -33,7 +29,7 @@ void HostTime::begin_call() {
 void HostTime::end_call() {
   if (&ppt_host_clock == nullptr) return;
   const Nanoseconds predicted = std::llround((device_.wall_us() - call_began_us_) * 1e3);
-  ppt_host_clock.advance(std::max(predicted, kShortestCall));
+  host_clock::advance_by_a_call(predicted);
   told_.total += predicted;
 }
 

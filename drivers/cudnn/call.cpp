@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "drivers/cuda/library.hpp"
+#include "drivers/host_clock/control.hpp"
 
 namespace ppt::cudnn {
 namespace {
@@ -15,6 +16,8 @@ constexpr std::pair<int, Type> kTypes[] = {
     {0, Type::kFloat}, {1, Type::kDouble}, {2, Type::kHalf}, {9, Type::kBfloat}};
 
 Status enter(const std::function<void()>& body, const char* name, bool is_query) noexcept try {
+  const host_clock::InsidePpt inside;
+  host_clock::advance_by_a_call();
   current_call = name;
   try {
     body();

@@ -121,6 +121,8 @@ void advance(Nanoseconds predicted) {
   for (StoppableClock* clock : {&wall, &process_cpu, &thread.cpu}) clock->advance(predicted);
 }
 
+unsigned depth() { return thread.depth; }
+
 /// The child has only the thread that forked, and its CPU time starts at zero.
 void restart_in_child() {
   boundary = {.threads_inside = is_inside_ppt() ? 1U : 0U};
@@ -137,7 +139,7 @@ void restart_in_child() {
 
 }  // namespace
 
-constinit const Control ppt_host_clock{enter, leave, read, advance};
+constinit const Control ppt_host_clock{enter, leave, read, advance, depth};
 
 bool is_wall_clock(clockid_t clock) {
   return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC || clock == CLOCK_TAI ||

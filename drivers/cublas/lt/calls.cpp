@@ -2,6 +2,7 @@
 
 #include "drivers/cublas/lt/calls.hpp"
 
+#include "drivers/host_clock/control.hpp"
 #include "libraries/blas/lt/transform.hpp"
 
 namespace ppt::cublas {
@@ -35,6 +36,7 @@ PPT_CUBLAS_API Status cublasLtMatmul(LtHandle handle, const blas::lt::MatmulSett
                                      const Layout* d_layout, const void* /*algorithm*/,
                                      void* /*workspace*/, std::size_t /*workspace_size*/,
                                      device::StreamHandle stream) noexcept try {
+  const host_clock::InsidePpt inside;
   const MatmulDescriptors descriptors{handle, settings, a_layout, b_layout, c_layout, d_layout};
   if (const auto objection = descriptors.objection()) return refuse(__func__, *objection);
   blas::lt::Matmul matmul = descriptors.matmul();
@@ -54,6 +56,7 @@ PPT_CUBLAS_API Status cublasLtMatrixTransform(
     LtHandle handle, const blas::lt::TransformSettings* settings, const void* alpha, const void* a,
     const Layout* a_layout, const void* beta, const void* b, const Layout* b_layout, void* c,
     const Layout* c_layout, device::StreamHandle stream) noexcept try {
+  const host_clock::InsidePpt inside;
   if (handle == nullptr) return refuse(__func__, null_handle());
   if (settings == nullptr || c_layout == nullptr) return refuse(__func__, null_descriptor());
   blas::lt::Transform transform{*settings, {}, {*c_layout, c}};

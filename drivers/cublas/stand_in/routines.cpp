@@ -1,6 +1,7 @@
 // A routine's call: checked as cuBLAS would, and given to the device.
 
 #include "drivers/cublas/stand_in/handle.hpp"
+#include "drivers/host_clock/control.hpp"
 #include "libraries/blas/modes.hpp"
 #include "libraries/blas/work.hpp"
 
@@ -26,6 +27,7 @@ std::optional<blas::Objection> null_argument(const Call& call) {
 }  // namespace
 
 Status receive(const char* name, std::span<const Word> words) noexcept try {
+  const host_clock::InsidePpt inside;
   const std::optional<Context> context = context_of(static_cast<Handle>(words[0]));
   if (!context)
     return refuse(

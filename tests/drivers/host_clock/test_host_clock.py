@@ -1,5 +1,6 @@
 """The clocks that a program reads under `ppt run`, and its sleeps and timed waits."""
 
+import json
 import os
 import re
 import subprocess
@@ -48,6 +49,18 @@ def test_a_kernel_overlaps_the_hosts_work_and_events_show_only_long_work(cuda):
 def test_other_threads_wait_in_the_programs_time(cuda):
     times = times_of(cuda, "threads")["watched"]
     assert times.wall == pytest.approx(times.events, rel=0.05)
+
+
+def test_a_librarys_own_work_takes_none_of_the_programs_time(ppt):
+    command = "run", "-c", "A100", "--", sys.executable, HERE / "through_libraries.py"
+    runs = [ppt.run(*command) for _ in range(3)]
+    assert all(run.returncode == 0 for run in runs), runs[0].stderr
+    times = [json.loads(run.stdout) for run in runs]
+    least = {case: min(each[case] for each in times) for case in times[0]}
+    # The stand-ins work for twice as long or more; what remains is Python's part of the call.
+    assert least["first_routine"] < 125_000 and least["first_search"] < 125_000
+    assert least["host_function"] > 0
+    assert least["descriptor"] == 500
 
 
 @pytest.fixture(scope="module")
