@@ -11,7 +11,7 @@ __global__ void rereads(const float* data, float* sums) {
     sum += data[blockIdx.x * 12288 + i % 12288];
   staged[threadIdx.x] = sum;
   __syncthreads();
-  sums[threadIdx.x] = staged[threadIdx.x ^ 1];
+  sums[blockIdx.x * blockDim.x + threadIdx.x] = staged[threadIdx.x ^ 1];
 }
 
 template <int Number>
@@ -79,7 +79,7 @@ CASE(answers) {
 
 CASE(launches) {
   const float* const data = on_device<float>(4 * 12288);
-  float* const sums = on_device<float>(64);
+  float* const sums = on_device<float>(4 * 64);
   for (const int percent : {-1, 0, 25, 100}) {
     prefer(percent);
     rereads<<<4, 64>>>(data, sums);
