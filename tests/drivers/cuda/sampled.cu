@@ -330,7 +330,9 @@ CASE(marked_after_a_store_that_never_ran) {
 }
 
 CASE(marked_behind_a_table_of_pointers) {
-  std::vector<int*> rows(kManyBlocks, on_device<int>(kThreads));
+  int* const matrix = on_device<int>(kMany);
+  std::vector<int*> rows;
+  for (int row = 0; row < kManyBlocks; ++row) rows.push_back(matrix + (row * kThreads));
   int* const odd_one = rows[(kManyBlocks / 2) + 1] = on_device<int>(kThreads);
   int** const table = on_device<int*>(kManyBlocks);
   OK(cudaMemcpy(table, rows.data(), kManyBlocks * sizeof(int*), cudaMemcpyDefault));
