@@ -13,7 +13,7 @@ PROGRAM = r"""
 #include <cstdlib>
 #include <string>
 
-__global__ void add(int* to) { to[threadIdx.x] += 1; }
+__global__ void add(int* to) { to[(blockIdx.x * 32) + threadIdx.x] += 1; }
 namespace deep {
 template <int kStep>
 __global__ void add_twice(int* to) { to[threadIdx.x] += 2 * kStep; }
@@ -26,7 +26,7 @@ __global__ void spin(unsigned* to, int trips) {
 
 int main(int, char** words) {
   int* array = nullptr;
-  cudaMalloc(&array, 4096);
+  cudaMalloc(&array, 201 * 32 * sizeof(int));
   std::printf("begun");
   if (words[1] == std::string("spin")) {
     std::fflush(stdout);
@@ -36,7 +36,7 @@ int main(int, char** words) {
   cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
   for (long round = 0; round != std::atol(words[1]); ++round) {
     add<<<round == 20 ? 200 : 1, 32>>>(array);
-    deep::add_twice<3><<<1, 32, 0, stream>>>(array + 512);
+    deep::add_twice<3><<<1, 32, 0, stream>>>(array + (200 * 32));
   }
 }
 """
