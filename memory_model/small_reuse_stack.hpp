@@ -102,6 +102,7 @@ class SmallReuseStack {
   }
 
   [[nodiscard]] Distance horizon() const { return horizon_; }
+  [[nodiscard]] std::size_t lines_held() const { return states_.size() - 1; }
 
  private:
   using Node = std::uint32_t;

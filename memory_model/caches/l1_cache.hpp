@@ -42,6 +42,8 @@ class L1Cache {
   void flush(RequestQueue& to_l2);
 
   [[nodiscard]] Bytes horizon() const { return {std::uint64_t{lines_.horizon()} * kLineBytes}; }
+  /// Whether so few lines have been used that none has had to leave.
+  [[nodiscard]] bool has_room() const { return lines_.lines_held() < capacity_.least(); }
 
  private:
   class Service;

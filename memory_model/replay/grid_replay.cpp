@@ -89,6 +89,8 @@ Tally GridReplay::run(BlockRange blocks) {
   return sum;
 }
 
+bool GridReplay::l1s_have_room() const { return std::ranges::all_of(sms_, &SmReplay::l1_has_room); }
+
 /// A long step keeps an SM's state in the CPU's cache for longer. But it leaves the slots of blocks
 /// that end empty, and its requests wait for L2 in memory, so steps grow only while both are rare.
 SmReplay::Rounds GridReplay::next_rounds() const {

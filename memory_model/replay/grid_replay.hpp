@@ -29,6 +29,7 @@ class GridReplay {
 
   [[nodiscard]] std::uint64_t blocks_seen() const { return blocks_seen_; }
   [[nodiscard]] Bytes l1_horizon() const { return sms_.empty() ? Bytes{} : sms_[0].l1_horizon(); }
+  [[nodiscard]] bool l1s_have_room() const;
 
  private:
   struct alignas(64) Outbox : RequestQueue {};

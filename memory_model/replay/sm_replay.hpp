@@ -67,6 +67,7 @@ class alignas(64) SmReplay {
   void place_in_l1(Line line) { l1_.place(line); }
   void flush_l1(RequestQueue& to_l2) { l1_.flush(to_l2); }
   [[nodiscard]] Bytes l1_horizon() const { return l1_.horizon(); }
+  [[nodiscard]] bool l1_has_room() const { return l1_.has_room(); }
 
  private:
   /// One cursor: a warp's, or that of a whole block's memory records.

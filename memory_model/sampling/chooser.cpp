@@ -19,6 +19,7 @@ class Chooser {
  public:
   explicit Chooser(const SamplerSetup& setup)
       : plan_(setup.plan),
+        replay_(setup.replay),
         l2_(setup.l2),
         insight_(setup.sm.trace.insight()),
         cost_(setup.sm.gpu),
@@ -178,6 +179,7 @@ class Chooser {
            role_of(next_) == Role::kOwn)
       ++next_;
     const BlockRange blocks{groups_[first].blocks.begin, groups_[next_ - 1].blocks.end};
+    const bool l1_had_room = replay_.l1s_have_room();
     const Tally& tally = ledger_.read(blocks);
     latest_lines_per_block_ = ratio(l2_.epoch().brought_in, blocks.size());
     if (first == 0) {
@@ -187,8 +189,9 @@ class Chooser {
     const std::uint32_t kind = kind_of_[first];
     const bool warming_up = is_warming_up() && role == Role::kModel;
     if (warming_up) keep_latest_model(kind);
-    if (role == Role::kModel) kinds_[kind].add_model(tally, blocks.size(), cost_);
+    if (role == Role::kModel) kinds_[kind].add_model(tally, blocks.size(), cost_, l1_had_room);
     ledger_.book(role, kind);
+    if (kinds_[kind].is_warming_l1()) keep_latest_model(kind);
     if (lead_in_.lasts()) lead_in_.advance(next_);
     if (warming_up && !lead_in_.lasts() && !kinds_[kind].is_settled()) keep_latest_model(kind);
     for (std::size_t place = first; place < next_; ++place) pass(place);
@@ -230,6 +233,7 @@ class Chooser {
   }
 
   SamplePlan plan_;
+  const GridReplay& replay_;
   const L2Cache& l2_;
   Insight insight_;
   RoughTime cost_;

@@ -26,13 +26,18 @@ void Kind::spread_models(std::span<const WaveGroup> groups) {
     picks.push_back(members[((2 * i) + 1) * members.size() / (2 * count)]);
 }
 
-void Kind::add_model(const Tally& tally, std::uint64_t blocks, const RoughTime& cost) {
+void Kind::add_model(const Tally& tally, std::uint64_t blocks, const RoughTime& cost,
+                     bool l1_had_room) {
+  const std::uint64_t l2_reads =
+      tally.total(Count::kL2Sectors) - tally.total(Count::kL2WriteSectors);
   const auto per_block = [&](Count count) { return ratio(tally.total(count), blocks); };
   models_.push_back(
       {{ratio(load_of(tally), blocks), per_block(Count::kL2Sectors) * RoughTime::kL2Sector,
         per_block(Count::kDramSectors) * RoughTime::kDramSector,
         per_block(Count::kDirtied) * RoughTime::kDramSector,
-        per_block(Count::kSerialAtomics) * cost.serial_atomic}});
+        per_block(Count::kSerialAtomics) * cost.serial_atomic},
+       ratio(l2_reads, tally.total(Count::kSectors)),
+       l1_had_room});
 }
 
 void Kind::keep_latest_model() {
@@ -58,6 +63,13 @@ bool Kind::is_settled() const {
     most = {std::max(most.value, mean.value), std::max(most.error, mean.error)};
   }
   return most.error <= threshold::kModelError * most.value;
+}
+
+bool Kind::is_warming_l1() const {
+  if (models_.size() < 2) return false;
+  const Model& before = models_[models_.size() - 2];
+  return before.l1_had_room &&
+         models_.back().l1_misses < (1 - threshold::kGroupTolerance) * before.l1_misses;
 }
 
 double Kind::probed_load(std::span<const WaveGroup> groups) const {

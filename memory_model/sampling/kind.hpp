@@ -18,13 +18,18 @@ class Kind {
   /// traces in which only probes show how long blocks are.
   void spread_models(std::span<const WaveGroup> groups);
 
-  void add_model(const Tally& tally, std::uint64_t blocks, const RoughTime& cost);
+  /// `l1_had_room` tells of the time before the model was read.
+  void add_model(const Tally& tally, std::uint64_t blocks, const RoughTime& cost, bool l1_had_room);
   void keep_latest_model();
 
   [[nodiscard]] std::size_t fewest_models() const { return fewest_models_; }
   [[nodiscard]] std::size_t models() const { return models_.size(); }
   /// Whether its models agree well enough to stand for the rest.
   [[nodiscard]] bool is_settled() const;
+  /// Whether the latest model missed L1 less often than the one before, which found L1 partly
+  /// empty. The SMs are then still gathering data that blocks share, and earlier models stand for
+  /// nothing.
+  [[nodiscard]] bool is_warming_l1() const;
 
   /// By how much a block's mean load (see `load_of`) may differ from that of the models, with 95%
   /// confidence. This is for traces of which only probes are known.
@@ -37,6 +42,8 @@ class Kind {
   struct Model {
     /// Rough times at the SM, L2, DRAM's reads and writes, and atomics. The first is the load.
     std::array<double, 5> times{};
+    double l1_misses = 0;  ///< sectors read from L2, as a share of all sectors asked for
+    bool l1_had_room = false;
   };
   struct Mean {
     double value = 0;

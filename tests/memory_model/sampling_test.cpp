@@ -171,6 +171,20 @@ TEST_CASE("Blocks that share one table, which stays in L1, differ from those tha
   checked_sample(plan);
 }
 
+TEST_CASE("A table that each L1 gathers over many waves is not taken to miss as at the start") {
+  const std::uint64_t pieces = GENERATE(20U, 40U, 80U);
+  std::mt19937 random(1);
+  Plan plan = even(8000);
+  for (Work& work : plan) work = {.sums = 100, .first_line = random() % pieces * 2 * kWarps};
+  Folder folder;
+  write_accelsim(folder, {kernel_of(plan)});
+  const KernelPrediction whole = only(predict_folder(folder, small_gpu()));
+  const KernelPrediction sample = only(predict_folder(folder, small_gpu(), {}));
+  CAPTURE(pieces);
+  CHECK(sample.blocks_seen < plan.size() / 2);
+  CHECK(sample.memory.l1_hit_rate == within(0.03, whole.memory.l1_hit_rate));
+}
+
 TEST_CASE("Atomics on one place cost the same for each wave, wherever the place moves") {
   constexpr std::uint64_t kBlocks = 6000;
   const auto predicted = [](const auto& line_of_block) {
