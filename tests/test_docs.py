@@ -1,6 +1,7 @@
 """The manual's links and paths, and the numbers that the README and the model's page show."""
 
 import json
+import os
 import re
 import shlex
 from functools import reduce
@@ -45,6 +46,13 @@ def test_the_sources_that_a_page_names_exist(page):
     paths = re.findall(r"`((\w+)/[\w/]*(?:\.[ch]pp|\.py|/))`", prose_of(page))
     in_checkout = [path for path, folder in paths if folder != "build" and (ROOT / folder).is_dir()]
     assert not [path for path in in_checkout if not (ROOT / path).exists()]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_scripts_that_a_page_starts_are_executable(page):
+    text = page.read_text(encoding="utf-8")
+    scripts = re.findall(r"^    ((?:scripts|validation)/\S+)", text, re.M)
+    assert not [script for script in scripts if not os.access(ROOT / script, os.X_OK)]
 
 
 def test_the_readme_links_to_every_page():
