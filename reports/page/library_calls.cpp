@@ -7,6 +7,7 @@
 
 #include "reports/format.hpp"
 #include "reports/html.hpp"
+#include "reports/page/wide_table.hpp"
 
 namespace ppt::page {
 namespace {
@@ -40,22 +41,22 @@ std::vector<Shape> shapes_of(std::span<const Explained> gpus) {
 
 std::string library_calls(std::span<const Explained> gpus) {
   if (gpus.front().prediction->library_calls.empty()) return "";
-  std::vector<std::vector<std::string>> rows{{"call", "count"}};
+  std::string rows = "<tr><th>call<th>count";
   for (const Explained& gpu : gpus)
-    rows[0].insert(rows[0].end(), {gpu.prediction->gpu + " (us)", "of peak", "limit"});
+    rows += html::element("th", gpu.prediction->gpu + " (us)") + "<th>of peak<th>limit";
   for (const auto& [first, count, time_us] : shapes_of(gpus)) {
-    std::vector<std::string> row{call_on(gpus.front(), first).name, with_commas(count)};
+    rows += "\n<tr>" + html::element("td", call_on(gpus.front(), first).name) +
+            labelled("count", with_commas(count));
     for (std::size_t gpu = 0; gpu < gpus.size(); ++gpu) {
       const CallEstimate& estimate = call_on(gpus[gpu], first).estimate;
-      row.insert(row.end(),
-                 {fmt::format("{:.2f}", time_us[gpu]), whole_percent(estimate.share_of_peak()),
-                  std::string(kCauseNames[estimate.limit])});
+      rows += labelled(gpus[gpu].prediction->gpu + " (us)", fmt::format("{:.2f}", time_us[gpu])) +
+              labelled("of peak", whole_percent(estimate.share_of_peak())) +
+              labelled("limit", kCauseNames[estimate.limit]);
     }
-    rows.push_back(std::move(row));
   }
   return html::element("h2", "Calls of libraries (modelled)") +
          html::element("p", "Their times come from their shapes, and add to the kernels'.") +
-         "<div class=scroll>" + html::table(rows) + "</div>\n";
+         wide_table(rows);
 }
 
 }  // namespace ppt::page

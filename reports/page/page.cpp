@@ -9,6 +9,7 @@
 #include "reports/page/assets.hpp"
 #include "reports/page/library_calls.hpp"
 #include "reports/page/parts.hpp"
+#include "reports/page/wide_table.hpp"
 #include "reports/range_tables.hpp"
 
 namespace ppt {
@@ -17,16 +18,9 @@ namespace {
 constexpr std::size_t kOpenKernels = 3;
 constexpr std::size_t kMostLaunchesListed = 1000;
 
+using page::labelled;
+using page::wide_table;
 using Row = std::vector<std::string>;
-
-/// A cell whose label shows if the page is too narrow for the table's heading.
-std::string labelled(std::string_view label, std::string_view text) {
-  return fmt::format("<td data-label=\"{}\">{}", html::escape(label), html::escape(text));
-}
-
-std::string wide_table(std::string_view rows) {
-  return fmt::format("<div class=scroll><table class=wide>\n{}</table></div>\n", rows);
-}
 
 /// A launch's figures, under the titles that come first.
 Row facts_of(const KernelPrediction& launch) {

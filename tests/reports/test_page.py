@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,16 @@ def test_it_opens_with_the_kernels_by_time_and_fits(ppt, accelsim_app, page, bro
     assert "15.5 bank conflicts a request; the grid uses 16 of the 80 SMs." in limits["transpose"]
     assert limits["saxpy"].startswith("The fixed cost of a launch")
     assert browser.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_long_names_of_library_calls_leave_their_times_in_view(ppt, page, browser, width):
+    calls = [sys.executable, ROOT / "tests/drivers/cublas/against_numpy.py", 13]
+    assert ppt.run("run", "-c", "A100", "--html", page, "--", *calls).returncode == 0
+    browser.open(page, width)
+    rows = "h2 + p + .scroll tr"
+    assert max(len(row[0]) for row in cells(browser, rows)) > 60
+    assert max(browser.each(f"{rows} td", "e.getBoundingClientRect().right")) <= width
 
 
 def test_a_kernel_has_its_charts_with_the_predictions_figures(ppt, accelsim_app, page, browser):
