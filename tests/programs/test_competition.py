@@ -26,7 +26,10 @@ def atomics(kernel):
 
 @pytest.mark.parametrize("worker", ["block", "warp", "thread", "shared"])
 def test_tasks_drawn_from_a_queue_take_as_long_as_tasks_dealt_out(each_target, worker):
-    dealt, drawn, *uneven = cycles(run(each_target, worker, sms=16))
+    # Each draw adds a trip to L2 to a task of about 1,800 cycles. The bound is for the A100's trip.
+    dealt, drawn, *uneven = cycles(
+        run(each_target, worker, "--set", "l2.latency=206cycles", sms=16)
+    )
     assert drawn == pytest.approx(dealt, rel=0.25)
     if uneven:
         # Dealt out, all long tasks go to a quarter of the workers. A queue evens them out.
@@ -38,9 +41,10 @@ def test_tasks_drawn_from_a_queue_take_as_long_as_tasks_dealt_out(each_target, w
 def test_each_round_of_a_compare_and_swap_has_one_winner(each_target, granularity):
     result = run(each_target, "swap", "--granularity", granularity, sms=12)
     added, swapped, counted = result.kernels
-    assert swapped["cycles"] > 100 * (added["cycles"] - added["cycle_stack"]["launch"])
-    # 384 rounds in which all 192 resident blocks try, but for the last 192, which thin out.
-    tries = (384 - 192 / 2) * 192 * 4
+    resident = 12 * swapped["occupancy"]["blocks_per_sm"]
+    assert swapped["cycles"] > resident / 2 * (added["cycles"] - added["cycle_stack"]["launch"])
+    # 384 rounds in which the 4 warps of all resident blocks try, but the last rounds thin out.
+    tries = (384 - resident / 2) * resident * 4
     assert atomics(swapped) == pytest.approx(tries, rel=0.2)
     assert int(result.stdout.split()[0]) == pytest.approx(tries, rel=0.2)
     assert swapped["cycles"] == pytest.approx(counted["cycles"], rel=0.2)
@@ -54,9 +58,11 @@ def test_a_lock_lets_one_critical_section_run_at_a_time(each_target):
         assert 0.9 * alone < locked < 1.5 * alone
     assert 0.9 * few_alone < in_shared < 1.5 * few_alone
 
-    # Tries that are not run are in the trace all the same. Each of the 64 warps also unlocks.
+    # Tries that are not run are in the trace all the same. Each of the 64 warps also unlocks,
+    # and adds its count: by a reduction before sm_90, and by an atomic from there on.
     tries = int(result.stdout.split()[0])
-    assert atomics(result.kernels[2]) == tries + 64
+    counting = result.kernels[2]
+    assert atomics(counting) + counting["memory"]["reduction_requests"] == tries + 2 * 64
     assert atomics(result.kernels[1]) == pytest.approx(tries, rel=0.1)
 
 
