@@ -5,11 +5,11 @@ import argparse
 import json
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from markdown_table import heading, row
+from validating.ladders import LADDERS, Ladder
 
 from toolchain import compiler_for, output_of
 
@@ -20,40 +20,9 @@ LARGE_GAIN = 1.2
 Kernel = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Ladder:
-    name: str
-    gpu: str
-    architecture: str
-    size: int
-    changes: tuple[str, ...]  # the kind of advice that each step after the first follows
-
-
-LADDERS = (
-    Ladder(
-        "sgemm",
-        "A100",
-        "sm_80",
-        4096,
-        (
-            "coalesce",
-            "shared_tiles",
-            "register_tiles",
-            "register_tiles",
-            "tensor_cores",
-            "async_copies",
-        ),
-    ),
-    Ladder("reduction", "A100", "sm_80", 1 << 24, ("division", "bank_conflicts", "more_work")),
-    Ladder("transpose", "A100", "sm_80", 4096, ("coalesce", "bank_conflicts", "more_work")),
-    Ladder("softmax", "A100", "sm_80", 16384, ("coalesce", "rereads", "wider_accesses")),
-    Ladder("hopper", "H100", "sm_90a", 4096, ("async_copies", "group_products", "deeper_pipeline")),
-)
-
-
 def kernels_of(ladder: Ladder, ppt: Path, work: Path) -> list[Kernel]:
     work.mkdir(parents=True, exist_ok=True)
-    program, source = work / ladder.name, HERE / f"ladders/{ladder.name}.cu"
+    program, source = work / ladder.name, ladder.source
     if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
         flags = (
             "-O2",

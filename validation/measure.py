@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from measuring import microbenchmarks, table, workloads
+from measuring import frameworks, microbenchmarks, profiled, table, workloads
 from measuring.toolkit import MeasureError, Toolkit, find_card
+from validating.ladders import LADDERS
 
 Measure = Callable[[Toolkit, Sequence[Path]], Iterable[table.Row]]
 
@@ -35,6 +36,7 @@ PARTS = {
     "sm_bandwidth": micro("sm_bandwidth"),
     "bandwidth": micro("bandwidth"),
     "in_flight": micro("in_flight"),
+    "shared_reads": micro("shared_reads"),
     "atomics": micro("atomics"),
     "launch": micro("launch"),
     "cold_start": micro("cold_start", measure=microbenchmarks.cold_start),
@@ -42,8 +44,22 @@ PARTS = {
     "workloads": Part(
         [workloads.FOLDER / f"{name}.cu" for name in workloads.CASES], workloads.measure
     ),
-    # Last, because it heats the card.
+    "pipelines": Part(
+        [workloads.FOLDER / f"pipelines/{name}.cu" for name in workloads.PIPELINE_CASES],
+        workloads.measure,
+    ),
+    "ladders": Part([ladder.source for ladder in LADDERS], profiled.ladders),
+    "suite": Part(profiled.suite_sources(), profiled.suite),
+    "convolution": Part([], profiled.convolutions),
+    "hopper": micro("hopper/group_products", "hopper/bulk_copies", "hopper/clusters"),
+    "small_caches": micro("constants", "instruction_cache", "tlb"),
+    "contention": micro("dram_banks", "partial_stores", "retries"),
+    "streams": micro("submission", "transfers", "overlap"),
+    "migration": micro("migration"),
+    # Last, because they heat the card.
+    "frameworks": Part([], frameworks.measure),
     "gemm": micro("gemm"),
+    "power": micro("power", "gemm_power"),
 }
 
 
@@ -85,20 +101,27 @@ def parse_arguments() -> argparse.Namespace:
         help=f"some of: {', '.join(PARTS)}",
     )
     parser.add_argument("--device", type=int, default=0, metavar="N", help="nvidia-smi's index")
+    parser.add_argument(
+        "--programs", type=Path, metavar="DIR", help="keeps programs, and never builds one again"
+    )
+    parser.add_argument("--build-only", action="store_true", help="only fills --programs")
     return parser.parse_args()
 
 
 def main() -> int:
     arguments = parse_arguments()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as scratch:
         try:
-            toolkit = Toolkit(find_card(arguments.device), Path(folder))
+            toolkit = Toolkit(
+                find_card(arguments.device), (arguments.programs or Path(scratch)).resolve()
+            )
+            toolkit.folder.mkdir(parents=True, exist_ok=True)
             arguments.out.mkdir(parents=True, exist_ok=True)
         except (MeasureError, OSError) as error:
             print(f"measure.py: {error}", file=sys.stderr)
             return 1
         build_ahead(toolkit, [PARTS[name] for name in arguments.only])
-        for name in arguments.only:
+        for name in [] if arguments.build_only else arguments.only:
             with toolkit.attempt(name):
                 measure_part(toolkit, name, arguments.out)
     return 1 if toolkit.failures else 0

@@ -14,6 +14,15 @@ from validating.runner import Runner
 
 DOCS = VALIDATION.parent / "docs"
 ISAS = ("sass", "ptx")
+# The groups that the project has measured, with their titles.
+OWN = {
+    "workloads stream": "Workloads in a stream, time",
+    "workloads isolated": "Workloads isolated, cycles",
+    "pipelines stream": "Pipelines in a stream, time",
+    "pipelines isolated": "Pipelines isolated, cycles",
+    "ladders": "The ladders' steps, cycles",
+    "suite": "The published kernels' equivalents, cycles",
+}
 
 
 def page_tables(results: list[Result], runner: Runner) -> dict[str, str]:
@@ -24,7 +33,6 @@ def page_tables(results: list[Result], runner: Runner) -> dict[str, str]:
     at_full_clock = {
         one.case.kernel: one.case for one in results if one.case.run.clock_mhz == "1380"
     }
-    own = {"In a stream, time": groups["stream"], "Isolated, cycles": groups["isolated"]}
     return {
         "published": tables.spreads(
             "Card", {"**All**": published, **by_gpu, "Flagged by the source": flagged}
@@ -34,7 +42,7 @@ def page_tables(results: list[Result], runner: Runner) -> dict[str, str]:
         "sectors": tables.sectors(
             lambda name: runner.kernel(at_full_clock[name], "sass")["memory"]
         ),
-        "workloads": tables.spreads("H100", own),
+        "workloads": tables.spreads("H100", {title: groups[name] for name, title in OWN.items()}),
     }
 
 

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIMEOUT_S = 300
-LIBRARIES = {"gemm": ["-lcublas"], "kernel_tracer": ["-lcupti"]}
+LIBRARIES = {"gemm": ["-lcublas"], "kernel_tracer": ["-lcupti"], "gemm_power": ["-lcublas"]}
+# Files and folders with these names use instructions that only sm_90a has.
+FOR_HOPPER = {"hopper", "pipelines"}
 
 Command = Sequence[str | Path]
 
@@ -32,6 +34,13 @@ def run(command: Command, environment: Mapping[str, str] | None = None) -> str:
         output = (result.stdout + result.stderr).strip()[-2000:]
         raise MeasureError(f"{words[0]} ended with status {result.returncode}:\n{output}")
     return result.stdout
+
+
+def flags_for(source: Path, architecture: str) -> list[str]:
+    """nvcc's flags for a program that measures a card, and for its prediction."""
+    for_hopper = FOR_HOPPER & {source.stem, source.parent.name}
+    target = "-gencode=arch=compute_90a,code=sm_90a" if for_hopper else f"-arch={architecture}"
+    return ["-std=c++17", "-O2", target, "-cudart", "shared", "--extended-lambda"]
 
 
 @dataclass(frozen=True)
@@ -60,7 +69,6 @@ class Toolkit:
         self.folder = folder
         self._root = Path(nvcc).resolve().parent.parent
         self._cupti = self._root / "extras" / "CUPTI"
-        self._built: set[Path] = set()
         self.failures = 0
 
     @contextlib.contextmanager
@@ -75,16 +83,13 @@ class Toolkit:
     def build(self, source: Path) -> Path:
         """Builds a .cu file into a program, or a .cpp file into a shared library, once."""
         target = self.folder / f"{source.parent.name}_{source.stem}"
-        if target in self._built:
+        if target.exists():
             return target
-        flags = ["-std=c++17", "-O2", f"-arch={self.card.architecture}", "-cudart", "shared"]
-        if source.suffix == ".cu":
-            flags += ["--extended-lambda"]
-        else:
+        flags = flags_for(source, self.card.architecture)
+        if source.suffix != ".cu":
             flags += ["-shared", "-Xcompiler", "-fPIC"]
             flags += [f"-I{self._cupti / 'include'}", f"-L{self._cupti / 'lib64'}"]
         run(["nvcc", *flags, source, *LIBRARIES.get(source.stem, []), "-o", target])
-        self._built.add(target)
         return target
 
     def run(self, command: Command, **variables: str) -> str:

@@ -53,6 +53,11 @@ CASES = {
     "nbody": cases([4096, 65536]),
     "softmax": cases([1024, 16384], "columns=1024"),
 }
+PIPELINE_CASES = {
+    "matmul_wgmma": cases([512, 1024, 2048, 4096]),
+    "matmul_cluster": cases([512, 1024, 2048, 4096], "blocks=6", "blocks=128"),
+    "attention": cases([1024, 4096], "heads=8 causal=0", "heads=8 causal=1"),
+}
 # A median over their launches would describe none of them, so only the whole is timed.
 SEVERAL_LAUNCHES = {"scan", "2mm", "bfs"}
 
@@ -81,6 +86,6 @@ def measure_case(toolkit: Toolkit, source: Path, parameters: str) -> Row:
 
 def measure(toolkit: Toolkit, sources: Sequence[Path]) -> Iterator[Row]:
     for source in sources:
-        for parameters in CASES[source.stem]:
+        for parameters in (CASES | PIPELINE_CASES)[source.stem]:
             with toolkit.attempt(f"{source.stem} {parameters}"):
                 yield measure_case(toolkit, source, parameters)

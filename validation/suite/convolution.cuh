@@ -50,12 +50,18 @@ __global__ void filter(float* output, float* input) {
   }
 }
 
+// Launches the shape and prints it, unless its block needs more registers than an SM has.
 template <int X, int Y, int Across, int Down, bool ReadOnly, bool Pad>
 void convolve() {
   static_assert(X * Y <= 1024);
+  const auto kernel = filter<X, Y, Across, Down, ReadOnly, Pad>;
+  cudaFuncAttributes attributes{};
+  cudaFuncGetAttributes(&attributes, kernel);
+  if (attributes.maxThreadsPerBlock < X * Y) return;
+  std::printf("%d,%d,%d,%d,%d,%d\n", X, Y, Across, Down, ReadOnly, Pad);
   float *input = array_of<float>(kInput * kInput), *output = array_of<float>(kImage * kImage);
   const dim3 grid((kImage - 1) / (X * Across) + 1, (kImage - 1) / (Y * Down) + 1);
-  filter<X, Y, Across, Down, ReadOnly, Pad><<<grid, dim3(X, Y)>>>(output, input);
+  kernel<<<grid, dim3(X, Y)>>>(output, input);
   cudaFree(input);
   cudaFree(output);
 }

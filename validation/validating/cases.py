@@ -6,6 +6,7 @@ from pathlib import Path
 
 VALIDATION = Path(__file__).resolve().parent.parent
 SUITE = VALIDATION / "suite"
+MEASURED = VALIDATION / "measured/H100"
 SHAPE = ("block_x", "block_y", "tile_x", "tile_y", "ldg", "pad")
 
 
@@ -59,6 +60,15 @@ def published() -> list[Case]:
     return cases
 
 
+def shape_in(row: dict[str, str]) -> str:
+    return ",".join(row[key] for key in SHAPE)
+
+
+def convolution_program(shapes: list[str]) -> str:
+    calls = "".join(f"  convolve<{shape}>();\n" for shape in shapes)
+    return f'#include "{SUITE / "convolution.cuh"}"\nint main() {{\n{calls}}}\n'
+
+
 def convolutions(per_program: int = 12) -> list[Case]:
     """Shapes are compiled a few to a program, which launches each once."""
     cases = []
@@ -67,21 +77,19 @@ def convolutions(per_program: int = 12) -> list[Case]:
         own = [row for row in every if row["gpu"] == gpu]
         for first in range(0, len(own), per_program):
             batch = own[first : first + per_program]
-            shapes = [",".join(row[key] for key in SHAPE) for row in batch]
-            calls = "".join(f"  convolve<{shape}>();\n" for shape in shapes)
-            source = f'#include "convolution.cuh"\nint main() {{\n{calls}}}\n'
-            run = Run(source, (), gpu, batch[0]["clock_mhz"])
+            shapes = [shape_in(row) for row in batch]
+            run = Run(convolution_program(shapes), (), gpu, batch[0]["clock_mhz"])
             for i, (shape, row) in enumerate(zip(shapes, batch, strict=True)):
                 figure = ("period_us", float(row["measured_us"]), row["flag"])
                 cases.append(Case("convolution", "convolution", shape, run, i, *figure))
     return cases
 
 
-def workloads() -> list[Case]:
+def workloads(name: str, folder: Path) -> list[Case]:
     """The project's own measurements: each workload by itself, and in a stream."""
     cases = []
-    for row in rows(VALIDATION / "measured/H100/workloads.csv"):
-        source = VALIDATION / f"workloads/{row['workload']}.cu"
+    for row in rows(MEASURED / f"{name}.csv"):
+        source = folder / f"{row['workload']}.cu"
         arguments = (*row["parameters"].split(), "check=0", "launches=1")
         # Tracing slows some grids and the host limits short kernels, so the lesser time is right.
         duration = min(float(row["stream_duration_us"]), float(row["event_us"]))
@@ -90,9 +98,43 @@ def workloads() -> list[Case]:
             ("isolated", "cycles", float(row["cycles"])),
         ):
             run = Run(source, arguments, "H100", launch=launch)
-            cases.append(Case(launch, row["workload"], row["parameters"], run, -1, metric, value))
+            group = f"{name} {launch}"
+            cases.append(Case(group, row["workload"], row["parameters"], run, -1, metric, value))
     return cases
 
 
+def profiled(
+    group: str, kernel: str, size: str, source: Path | str, words: list[str], row: dict[str, str]
+) -> Case:
+    """A single launch that the project has measured."""
+    run = Run(source, tuple(words), "H100", launch="isolated")
+    return Case(group, kernel, size, run, -1, "cycles", float(row["cycles"]))
+
+
+def ladder_step(row: dict[str, str]) -> Case:
+    source = VALIDATION / f"ladders/{row['ladder']}.cu"
+    words = [*row["parameters"].split(), "check=0"]
+    return profiled("ladders", f"{row['ladder']} ladder", row["parameters"], source, words, row)
+
+
+def suite_kernel(row: dict[str, str]) -> Case:
+    source = SUITE / f"{row['program']}.cu"
+    words = [row["kernel"], row["n"], "1"]
+    return profiled("suite", row["kernel"], f"n={row['n']}", source, words, row)
+
+
+def convolution_shape(row: dict[str, str]) -> Case:
+    shape = shape_in(row)
+    return profiled("convolution", "convolution", shape, convolution_program([shape]), [], row)
+
+
 def all_cases() -> list[Case]:
-    return published() + convolutions() + workloads()
+    return [
+        *published(),
+        *convolutions(),
+        *map(convolution_shape, rows(MEASURED / "convolution.csv")),
+        *workloads("workloads", VALIDATION / "workloads"),
+        *workloads("pipelines", VALIDATION / "workloads/pipelines"),
+        *map(ladder_step, rows(MEASURED / "ladders.csv")),
+        *map(suite_kernel, rows(MEASURED / "suite.csv")),
+    ]

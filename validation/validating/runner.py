@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from measuring.toolkit import flags_for
+
 from toolchain import architecture_of, compiler_for, output_of
 
-from .cases import SUITE, VALIDATION, Case, Run
+from .cases import VALIDATION, Case, Run
 
 
 def digest(*parts: object) -> str:
@@ -25,16 +27,15 @@ class Runner:
 
     def program(self, run: Run) -> Path:
         text = run.source if isinstance(run.source, str) else run.source.read_text()
-        headers = [path.read_text() for path in sorted(VALIDATION.glob("[sw]*/*.cuh"))]
+        headers = [path.read_text() for path in sorted(VALIDATION.glob("[sw]*/**/*.cuh"))]
         architecture = architecture_of(self.ppt, run.gpu)
         target = self.work / digest(text, headers, architecture)
         if not target.exists():
-            source = target.with_suffix(".cu")
-            source.write_text(text)
-            flags = ["-std=c++17", "-O2", "--extended-lambda", "-cudart", "shared"]
-            folders = [f"-I{SUITE}", f"-I{VALIDATION / 'workloads'}"]
-            nvcc = compiler_for(architecture)
-            output_of(nvcc, *flags, *folders, f"-arch={architecture}", source, "-o", target)
+            source = target.with_suffix(".cu") if isinstance(run.source, str) else run.source
+            if isinstance(run.source, str):
+                source.write_text(text)
+            flags = flags_for(source, architecture)
+            output_of(compiler_for(architecture), *flags, source, "-o", target)
         return target
 
     def kernels(self, run: Run, isa: str) -> Any:
