@@ -7,6 +7,7 @@ from pathlib import Path
 VALIDATION = Path(__file__).resolve().parent.parent
 SUITE = VALIDATION / "suite"
 MEASURED = VALIDATION / "measured/H100"
+H100_CLOCK_MHZ = 1980
 SHAPE = ("block_x", "block_y", "tile_x", "tile_y", "ldg", "pad")
 
 
@@ -85,6 +86,12 @@ def convolutions(per_program: int = 12) -> list[Case]:
     return cases
 
 
+def lowered_clock(row: dict[str, str]) -> str:
+    """Cycles are compared at the H100's measured clock where tensor work has lowered it."""
+    clock = float(row["sm_clock_mhz"])
+    return f"{clock:.0f}" if clock < 0.95 * H100_CLOCK_MHZ else ""
+
+
 def workloads(name: str, folder: Path) -> list[Case]:
     """The project's own measurements: each workload by itself, and in a stream."""
     cases = []
@@ -93,11 +100,11 @@ def workloads(name: str, folder: Path) -> list[Case]:
         arguments = (*row["parameters"].split(), "check=0", "launches=1")
         # Tracing slows some grids and the host limits short kernels, so the lesser time is right.
         duration = min(float(row["stream_duration_us"]), float(row["event_us"]))
-        for launch, metric, value in (
-            ("stream", "duration_us", duration),
-            ("isolated", "cycles", float(row["cycles"])),
+        for launch, clock, metric, value in (
+            ("stream", "", "duration_us", duration),
+            ("isolated", lowered_clock(row), "cycles", float(row["cycles"])),
         ):
-            run = Run(source, arguments, "H100", launch=launch)
+            run = Run(source, arguments, "H100", clock, launch)
             group = f"{name} {launch}"
             cases.append(Case(group, row["workload"], row["parameters"], run, -1, metric, value))
     return cases
@@ -107,7 +114,7 @@ def profiled(
     group: str, kernel: str, size: str, source: Path | str, words: list[str], row: dict[str, str]
 ) -> Case:
     """A single launch that the project has measured."""
-    run = Run(source, tuple(words), "H100", launch="isolated")
+    run = Run(source, tuple(words), "H100", lowered_clock(row), "isolated")
     return Case(group, kernel, size, run, -1, "cycles", float(row["cycles"]))
 
 
