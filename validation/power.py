@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/power.md: power and sustained clocks, on what was not fitted."""
+"""Prints the tables of docs/power.md: power and sustained clocks against measured ones."""
 
 import argparse
 import csv
@@ -9,12 +9,15 @@ import tempfile
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import markdown_table
-from validating.cases import VALIDATION, published
+from measuring.microbenchmarks import FOLDER
+from measuring.toolkit import LIBRARIES, flags_for
+from validating.cases import VALIDATION, published, rows
 from validating.runner import Runner
 
-from toolchain import output_of
+from toolchain import compiler_for, output_of
 
 ROOFLINE = VALIDATION / "calibration/sustained_roofline.cu"
 # The L40's figures are the mean of two cards, which level off at about 305 W and 355 W.
@@ -24,11 +27,12 @@ CARDS = {
     "L40": ("L40", ["--set=power.limit=330W"]),
     "GH200": ("GH200", []),
 }
+MIXTURES = {"l2_and_fp32", "dram_and_fp32", "copy", "gemm"}
+BRIEF_SHORTER = 100  # power.cu's kLonger
 
 
 def powers_in(table: Path) -> list[dict[str, str]]:
-    with table.open() as file:
-        return [row for row in csv.DictReader(file) if row["metric"] == "power"]
+    return [row for row in rows(table) if row["metric"] == "power"]
 
 
 def applications(measurements: Path, runner: Runner) -> None:
@@ -49,10 +53,10 @@ def applications(measurements: Path, runner: Runner) -> None:
 
 
 def rooflines(measurements: Path, runner: Runner) -> None:
-    rows = powers_in(measurements / "power_roofline.csv")
+    powers = powers_in(measurements / "power_roofline.csv")
     markdown_table.heading("Card", "Cases", "Power, mean", "worst", "Clock, mean", "worst")
     for card, (gpu, options) in CARDS.items():
-        measured = {row["parameters"].split()[0]: row for row in rows if row["gpu"] == card}
+        measured = {row["parameters"].split()[0]: row for row in powers if row["gpu"] == card}
         power, clock = [], []
         command = ["run", f"--config={gpu}", "--sample", "--json=-", *options]
         report = output_of(runner.ppt, *command, "--", ROOFLINE)
@@ -65,9 +69,61 @@ def rooflines(measurements: Path, runner: Runner) -> None:
         markdown_table.row(card, str(len(power)), *cells[0], *cells[1])
 
 
+def predicted_loads(
+    name: str, runner: Runner, options: list[str]
+) -> dict[tuple[str, str], dict[str, Any]]:
+    """The prediction of each load that a micro-benchmark announces, by its name and parameters."""
+    source, program, report = FOLDER / f"{name}.cu", runner.work / name, runner.work / "loads.json"
+    flags = [*flags_for(source, "sm_90"), *LIBRARIES.get(name, [])]
+    output_of(compiler_for("sm_90"), source, *flags, "-o", program)
+    command = ["run", "--config=H100", "--sample", "--no-advice", f"--json={report}", *options]
+    announced = output_of(runner.ppt, *command, "--", program, "brief")
+    kernels = json.loads(report.read_text())["kernels"]
+    launches = [
+        (kernel, parameters)
+        for kernel, parameters, count in csv.reader(announced.splitlines())
+        for _ in range(int(count))
+    ]
+    loads = [kernel for kernel in kernels if "fill_randomly" not in kernel["name"]]
+    return dict(zip(launches, loads, strict=True))  # A load's last launch is the one that stays.
+
+
+def group_of(kernel: str, parameters: str) -> str:
+    if "data=zeros" in parameters:
+        return "Zeros"
+    return "Mixtures and products" if kernel in MIXTURES else "One unit"
+
+
+def h100_loads(runner: Runner, options: list[str]) -> None:
+    measured = {
+        (row["kernel"], row["parameters"], row["metric"]): float(row["value"])
+        for row in rows(VALIDATION / "measured/H100/power.csv")
+    }
+    titles = ["Watts", "Predicted", "Error", "MHz", "Predicted", "Time's error"]
+    markdown_table.heading("Load", "Parameters", *titles)
+    errors = defaultdict(list)
+    for name in ("power", "gemm_power"):
+        for load, kernel in predicted_loads(name, runner, options).items():
+            watts, clock_mhz = measured[*load, "power"], measured[*load, "clock"]
+            error = kernel["power_w"] / watts - 1
+            errors[group_of(*load)].append(error)
+            cells = [f"{watts:.0f}", f"{kernel['power_w']:.0f}", f"{error:+.0%}"]
+            cells += [f"{clock_mhz:.0f}", f"{kernel['clock_mhz']:.0f}"]
+            time_us = kernel["time_us"] * (BRIEF_SHORTER if name == "power" else 1)
+            markdown_table.row(*load, *cells, f"{time_us / measured[*load, 'period'] - 1:+.0%}")
+    markdown_table.heading("H100", "Cases", "Mean", "Median", "Worst", "Bias")
+    for group, own in errors.items():
+        markdown_table.row(group, str(len(own)), *markdown_table.error_cells(own))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measurements", type=Path, help="the folder with the tables of power")
+    parser.add_argument(
+        "measurements", type=Path, nargs="?", help="the folder with other cards' tables of power"
+    )
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="changes the H100"
+    )
     parser.add_argument("--ppt", type=Path, default=VALIDATION.parent / "build/bin/ppt")
     parser.add_argument("--work", type=Path, help="a folder that keeps the compiled programs")
     options = parser.parse_args()
@@ -75,8 +131,10 @@ def main() -> None:
         work = options.work or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)
         runner = Runner(options.ppt.resolve(), work.resolve())
-        rooflines(options.measurements, runner)
-        applications(options.measurements, runner)
+        h100_loads(runner, [f"--set={assignment}" for assignment in options.set])
+        if options.measurements:
+            rooflines(options.measurements, runner)
+            applications(options.measurements, runner)
 
 
 if __name__ == "__main__":
