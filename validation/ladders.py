@@ -5,10 +5,12 @@ import argparse
 import json
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from markdown_table import heading, row
+from validating.cases import MEASURED, rows
 from validating.ladders import LADDERS, Ladder
 
 from toolchain import compiler_for, output_of
@@ -22,7 +24,7 @@ Kernel = dict[str, Any]
 
 def kernels_of(ladder: Ladder, ppt: Path, work: Path) -> list[Kernel]:
     work.mkdir(parents=True, exist_ok=True)
-    program, source = work / ladder.name, ladder.source
+    program, source = work / f"{ladder.name}_{ladder.architecture}", ladder.source
     if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
         flags = (
             "-O2",
@@ -43,6 +45,18 @@ def kernels_of(ladder: Ladder, ppt: Path, work: Path) -> list[Kernel]:
     return [json.loads(report)["kernels"][0] for report in reports]
 
 
+def on_the_card(ladder: Ladder, ppt: Path, work: Path) -> list[Kernel]:
+    """The steps on the H100, with its measured times. Each piece of advice keeps its gain."""
+    architecture = ladder.architecture if ladder.gpu == "H100" else "sm_90"
+    kernels = kernels_of(replace(ladder, gpu="H100", architecture=architecture), ppt, work)
+    measured = [one for one in rows(MEASURED / "ladders.csv") if one["ladder"] == ladder.name]
+    for kernel, step in zip(kernels, measured, strict=True):
+        scale = float(step["duration_us"]) / kernel["time_us"]
+        for timed in (kernel, *kernel["advice"]):
+            timed["time_us"] *= scale
+    return kernels
+
+
 def advice_on(kernel: Kernel) -> str:
     return ", ".join(
         f"{one['kind']} {kernel['time_us'] / one['time_us']:.2f}" for one in kernel["advice"]
@@ -60,14 +74,16 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="only these ladders")
     parser.add_argument("--ppt", type=Path, default=HERE.parent / "build/bin/ppt")
     parser.add_argument("--work", type=Path, help="a folder that keeps the compiled ladders")
+    parser.add_argument("--measured", action="store_true", help="against the H100's own times")
     options = parser.parse_args()
+    steps_of = on_the_card if options.measured else kernels_of
     errors = []
     heading("Ladder", "Time (us)", "Next step", "Its gain", "The advice, with its gains", "Error")
     with tempfile.TemporaryDirectory() as scratch:
         for ladder in LADDERS:
             if options.names and ladder.name not in options.names:
                 continue
-            kernels = kernels_of(ladder, options.ppt.resolve(), options.work or Path(scratch))
+            kernels = steps_of(ladder, options.ppt.resolve(), options.work or Path(scratch))
             for kernel, change, following in zip(
                 kernels, ladder.changes, kernels[1:], strict=False
             ):

@@ -23,7 +23,7 @@ def figures_in(table: list[dict[str, str]]) -> Figures:
     return {
         (one["kernel"], one["parameters"], one["metric"]): float(one["value"])
         for one in table
-        if "value" in one
+        if "value" in one and one["metric"] != "version"
     }
 
 

@@ -1,5 +1,6 @@
 """The programs of validation/workloads/pipelines/, which use TMA, `wgmma` and `tcgen05`."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -21,8 +22,8 @@ def run(cuda, case, **choices):
     assert result.returncode == 0, result.stderr
     assert result.stdout.startswith("checksum=")  # Printed only after its check has passed.
     assert not result.report["warnings"]
-    (kernel,) = result.kernels
-    return kernel
+    assert len(result.kernels) == 1
+    return result
 
 
 @pytest.mark.parametrize("isa", ["sass", "ptx"])
@@ -31,3 +32,17 @@ def run(cuda, case, **choices):
 )
 def test_a_workload_passes_its_own_check(cuda, case, isa):
     run(cuda, case, isa=isa)
+
+
+def smallest_measured_products():
+    with (FOLDER.parents[1] / "measured/H100/pipelines.csv").open() as file:
+        return [row for row in csv.DictReader(file) if row["parameters"].startswith("n=512")]
+
+
+@pytest.mark.parametrize("row", smallest_measured_products(), ids=lambda row: row["parameters"])
+def test_a_product_has_the_result_and_the_instructions_of_a_real_h100(cuda, row):
+    result = run(cuda, f"{row['workload']} {row['parameters']}", isa="sass")
+    assert result.stdout == f"checksum={row['checksum']}\n"
+    # The card also counts each further try at a barrier.
+    executed = result.kernels[0]["warp_instructions"]
+    assert executed == pytest.approx(int(row["warp_instructions"]), rel=0.1)
