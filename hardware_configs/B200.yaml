@@ -23,5 +23,16 @@ dram:
   latency: 170 ns              # markdewing/AI_kernels: 860 cycles in all
 power:
   limit: 1000 W                # NVIDIA's specifications
+  idle: 49 W                   # from the GH200
 energy:
   dram: 66 pJ                  # estimate: as HBM on the V100
+  clock: 430 pJ                # from here on the defaults, as for the GH200
+  issue: 200 pJ
+  int: 2.7 pJ
+  fp32: 15.5 pJ
+  fp64: 34 pJ
+  fp16: 12 pJ
+  sfu: 14 pJ
+  shared: 420 pJ
+  l1: 220 pJ
+  l2: 220 pJ

@@ -18,6 +18,22 @@ dram:
 host:
   pinned_bandwidth: 375 GB/s   # estimate: NVLink-C2C has 450 each way
   coherent: true               # CUDA programming guide: Grace Hopper shares the host's page tables
+  access_latency: 650 ns       # the default: the H100's is over PCIe
 launch:
   gap: 1.35 us                 # gpu-small-kernels: 2.5 us per tiny launch
+  graph_node: 1.05 us          # gpu-small-kernels: 1.3 us per tiny node
   block_latency: 330 cycles    # gpu-stream at low occupancy: a block's turn takes 442 in all
+power.idle: 49 W               # fitted to gpu-roofline's power
+energy:
+  scale: 0.5                   # the same
+  dram: 109 pJ                 # the same
+  clock: 430 pJ                # from here on the defaults, with which that fit was made
+  issue: 200 pJ
+  int: 2.7 pJ
+  fp32: 15.5 pJ
+  fp64: 34 pJ
+  fp16: 12 pJ
+  sfu: 14 pJ
+  shared: 420 pJ
+  l1: 220 pJ
+  l2: 220 pJ

@@ -73,24 +73,37 @@ dram:
   access_size: 64 B            # traffic.csv
   partial_write_reads: true    # traffic.csv
 host:
-  pinned_bandwidth: 53 GB/s    # PCIe 5.0 x16: to the host, in NVIDIA/nvbandwidth issue 24
-  pageable_bandwidth: 10 GB/s  # estimate, as for the A100
-  latency: 6 us                # estimate, as for the A100
+  pinned_bandwidth: 55 GB/s    # streams.csv: PCIe 5.0 x16, in a virtual machine like all of the host's figures
+  pageable_bandwidth: 10 GB/s  # streams.csv: 9 to 15 GB/s from 1 MiB on
+  latency: 6 us                # streams.csv: 5.8 and 6.6 us if the host waits; a queued copy takes about 2
+  access_latency: 1.21 us      # migration.csv
+managed.fault_latency: 24 us   # migration.csv: 128 MiB come from the host in 11.7 ms, with 384 faults
 launch:
   isolated: 2.3 us             # cold_start.csv: 2.11 empty, 2.30 once it reads a parameter; HeCBench shows the same at 1590 MHz
   stream: 0.86 us              # cold_start.csv
   gap: 0.83 us                 # launch.csv: a queued launch every 1.69 us
-  graph_node: 1.05 us          # from the GH200: 1.3 us per tiny node in gpu-small-kernels
+  graph: 1.4 us                # streams.csv
+  graph_node: 0.96 us          # streams.csv: a chain of empty kernels
   block_interval: 0.6 ns       # launch.csv; HeCBench shows the same at 1590 MHz
   warp_interval: 5.6 cycles    # launch.csv: 0.68 ns a block of 32 warps, over 132 SMs
   block_latency: 177 ns        # the same: two such blocks are resident, so a turn takes 180 ns
 power:
   limit: 700 W                 # NVIDIA's specifications
-  idle: 49 W                   # fitted to gpu-roofline's power, on a GH200
+  idle: 98 W                   # power.csv: 129 W with the leakage
   least_voltage: 0.72 V        # estimate
   knee_clock: 1200 MHz         # estimate
   top_voltage: 0.98 V          # estimate
   top_clock: 1980 MHz          # the clock that top_voltage is for
 energy:
-  scale: 0.5                   # fitted to gpu-roofline's power
-  dram: 109 pJ                 # fitted to gpu-roofline's power
+  scale: 0.5                   # the GH200's
+  clock: 37 pJ                 # fitted to power.csv
+  issue: 450 pJ                # fitted to power.csv
+  int: 17 pJ                   # fitted to power.csv
+  fp32: 9.5 pJ                 # fitted to power.csv
+  fp64: 53 pJ                  # fitted to power.csv
+  fp16: 15 pJ                  # fitted to power.csv
+  sfu: 17.5 pJ                 # fitted to power.csv
+  shared: 1130 pJ              # fitted to power.csv
+  l1: 1380 pJ                  # fitted to power.csv
+  l2: 2370 pJ                  # fitted to power.csv
+  dram: 93 pJ                  # fitted to power.csv

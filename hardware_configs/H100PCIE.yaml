@@ -23,3 +23,16 @@ launch:
   block_latency: 330 cycles    # the same: a block's turn takes 341 cycles (655 under Nsight Systems)
 power:
   limit: 350 W                 # NVIDIA's specifications
+  idle: 49 W                   # from the GH200
+energy:
+  dram: 109 pJ                 # from the GH200
+  clock: 430 pJ                # from here on the defaults, as for the GH200
+  issue: 200 pJ
+  int: 2.7 pJ
+  fp32: 15.5 pJ
+  fp64: 34 pJ
+  fp16: 12 pJ
+  sfu: 14 pJ
+  shared: 420 pJ
+  l1: 220 pJ
+  l2: 220 pJ
