@@ -99,6 +99,10 @@ bool Convolution::suits(Method candidate) const {
                         all_are(window.dilations, 1) && x.type != Type::kBfloat &&
                         x.type != Type::kDouble;
   switch (candidate) {
+    case Method::kPlainProduct:
+      return taps() == 1 && groups() == 1 && all_are(window.strides, 1) &&
+             all_are(window.padding_before, 0) && all_are(window.padding_after, 0) &&
+             !x.is_channels_last() && !y.is_channels_last();
     case Method::kFusedWinograd:
       return is_dense && all_are(w.space(), 3) && pass != Pass::kBackwardFilter;
     case Method::kWinograd: return is_dense && (all_are(w.space(), 3) || all_are(w.space(), 5));

@@ -17,7 +17,13 @@ enum class Math : std::uint8_t {
 };
 
 /// cuDNN's algorithms, as far as their times differ. docs/cudnn.md describes each.
-enum class Method : std::uint8_t { kImplicitProduct, kFusedWinograd, kWinograd, kFourier };
+enum class Method : std::uint8_t {
+  kImplicitProduct,
+  kPlainProduct,
+  kFusedWinograd,
+  kWinograd,
+  kFourier
+};
 
 /// How a filter moves over an image, in each dimension of space.
 struct Window {

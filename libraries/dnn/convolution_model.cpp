@@ -28,12 +28,13 @@ constexpr double kPositionsOfTile = 128;
 double real(Index count) { return static_cast<double>(count); }
 double rounded_up(double count, double unit) { return std::ceil(count / unit) * unit; }
 
-/// The unit that cuBLAS would use for aligned matrices of the type.
-Arithmetic arithmetic_of(Type type, Compute mode, const Gpu& gpu) {
+/// The unit that cuBLAS would use for matrices of the type, whose columns are aligned by default.
+Arithmetic arithmetic_of(Type type, Compute mode, const Gpu& gpu,
+                         Index column = blas::kWidestLoad) {
   using enum blas::Argument;
   blas::Call call(*blas::find_routine("cublasGemmEx"));
   for (const auto argument : {type_a, type_b, type_c}) call[argument] = static_cast<Index>(type);
-  for (const auto argument : {m, n, k, lda, ldb, ldc}) call[argument] = blas::kWidestLoad;
+  for (const auto argument : {m, n, k, lda, ldb, ldc}) call[argument] = column;
   call[compute] = static_cast<Index>(mode);
   return arithmetic_of(call, gpu);
 }
@@ -53,6 +54,9 @@ class ConvolutionModel {
 
   [[nodiscard]] CallEstimate by(Method method) const {
     switch (method) {
+      case Method::kPlainProduct:
+        if (allowed_.is_tensor()) return plain_product();
+        break;
       case Method::kFusedWinograd: return fused_winograd();
       // cuDNN's numerical notes name the sides: 6 for filters of 3 by 3, and 13 for 5 by 5.
       case Method::kWinograd:
@@ -196,6 +200,23 @@ class ConvolutionModel {
     return estimate_of(kernels, allowed_);
   }
 
+  /// In NCHW an image is a matrix of positions by channels, which a filter of one tap multiplies as
+  /// it lies. Each image gives a part of the filter's gradient, and a second kernel sums those.
+  [[nodiscard]] CallEstimate plain_product() const {
+    const Index positions = product_of(own_.y.space());
+    const Arithmetic unit = arithmetic_of(type_, own_.compute_on(gpu_.sm_version), gpu_, positions);
+    const bool for_filter = own_.pass == Pass::kBackwardFilter;
+    Product product = product_for(real(positions), channels_, 1, filters_);
+    product.batch = real(own_.y.sizes[0]);
+    if (!for_filter) product.m = real(positions);
+    const double parts = for_filter && product.batch > 1 ? product.batch * own_.w.bytes() : 0;
+
+    Kernels kernels(gpu_, launch_);
+    kernels.add(cost_of(product, unit, kernels.residence(footprint() + parts), gpu_));
+    if (parts > 0) kernels.add_streamed(parts + own_.w.bytes());
+    return estimate_of(kernels, unit);
+  }
+
   /// Each thread sums one output, and loads both factors of each multiply-add through L1.
   [[nodiscard]] CallEstimate direct() const {
     Kernels kernels(gpu_, launch_);
@@ -267,7 +288,8 @@ CallEstimate at_its_clock(const Convolution& convolution, const Gpu& gpu, Launch
   const ConvolutionModel model(convolution, gpu, launch);
   if (convolution.method) return model.by(*convolution.method);
   CallEstimate best = model.by(Method::kImplicitProduct);
-  for (const Method method : {Method::kFusedWinograd, Method::kWinograd, Method::kFourier}) {
+  for (const Method method :
+       {Method::kPlainProduct, Method::kFusedWinograd, Method::kWinograd, Method::kFourier}) {
     if (convolution.suits(method)) best = ConvolutionModel::faster(best, model.by(method));
   }
   return best;

@@ -53,6 +53,24 @@ TEST_CASE("cuDNN: tensor cores pay for converting NCHW, by reading and writing x
   CHECK(extra_us == within(0.1, dram_us(4 * first.x.bytes())));
 }
 
+TEST_CASE("cuDNN: a filter of 1 by 1 needs no conversion of NCHW, as on the H100") {
+  Convolution own;
+  own.x = Tensor::packed(Type::kFloat, {32, 64, 56, 56}, false);
+  own.w = Tensor::packed(Type::kFloat, {256, 64, 1, 1}, false);
+  own.y = Tensor::packed(Type::kFloat, {32, 256, 56, 56}, false);
+  own.window = {{0, 0}, {0, 0}, {1, 1}, {1, 1}};
+  // The card's times in TF32, from validation/measured/H100/frameworks.csv.
+  for (const auto& [pass, measured_us] :
+       {std::pair(dnn::Pass::kForward, 53.0), std::pair(dnn::Pass::kBackwardData, 50.0),
+        std::pair(dnn::Pass::kBackwardFilter, 52.0)}) {
+    own.pass = pass;
+    const CallEstimate time = estimate(own, load_gpu("H100"), LaunchMode::kStream);
+    CHECK(time.period_us() == within(0.2, measured_us));
+  }
+  own.window.strides = {2, 2};
+  CHECK_FALSE(own.suits(Method::kPlainProduct));
+}
+
 TEST_CASE("cuDNN: without tensor cores, Winograd's method beats the peak of plain multiply-adds") {
   Convolution own = layer(Type::kFloat, false);
   own.math = dnn::Math::kLanes;
