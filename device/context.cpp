@@ -64,8 +64,8 @@ KernelLaunch Context::prepare(const Function& function, const LaunchRequest& req
   if (!function.warning.empty()) warn(function.warning);
   emulator::Launch launch = checked_launch(function, request, gpu());
   launch.parameters = parameters_of(*function.kernel, arguments);
-  launch.stack = {settings.limits[Settings::kStack]};
-  launch.heap = {settings.limits[Settings::kHeap]};
+  launch.stack = {settings.limits[Limit::kStack]};
+  launch.heap = {settings.limits[Limit::kHeap]};
   std::optional<int> priority;
   if (request.priority) priority = std::clamp(*request.priority, Streams::kHighestPriority, 0);
   return {function.kernel, std::move(launch), function.note,          priority,
@@ -74,12 +74,7 @@ KernelLaunch Context::prepare(const Function& function, const LaunchRequest& req
 
 void Context::launch_graph(ExecutableHandle handle, StreamHandle stream) {
   Executable& executable = graphs.executable(handle);
-  streams.forbid_waiting_for_capture(stream);
-  if (streams.at(stream).captures()) {
-    return streams.capture(stream, [&](GraphHandle parent) {
-      return NodeWork{graphs.embed(graphs.clone(executable.graph()), parent)};
-    });
-  }
+  streams.forbid_capture(stream);
   // These are copies, since other threads may call while a host function of the graph runs.
   const std::shared_ptr<const Plan> plan = executable.plan();
   const EventState last_launch = executable.last_launch();
@@ -93,7 +88,9 @@ void Context::launch_graph(ExecutableHandle handle, StreamHandle stream) {
 
 void* Context::allocate(StreamHandle stream, PoolHandle pool, Bytes size) {
   streams.forbid_waiting_for_capture(stream);
-  if (!streams.at(stream).captures() || size.value == 0) return pools.allocate(pool, size);
+  const bool captures = streams.at(stream).captures();
+  if (!captures) streams.forbid_unsafe_call();
+  if (!captures || size.value == 0) return pools.allocate(pool, size);
   if (pools.at(pool).kind != Memory::Kind::kDevice)
     throw Failure(Problem::kNotSupported, "a graph can allocate only device memory");
   void* begin = nullptr;
@@ -109,7 +106,12 @@ void Context::release(StreamHandle stream, void* begin) {
   streams.forbid_waiting_for_capture(stream);
   const Stream& own = streams.at(stream);
   if (begin == nullptr) return;
-  if (!own.captures()) return release_after_submitted(own.number, begin);
+  if (memory.is_managed(begin) && !is_stream_ordered(begin))
+    throw Failure(Problem::kNotSupported, "managed memory cannot be freed in a stream");
+  if (!own.captures()) {
+    streams.forbid_unsafe_call();
+    return release_after_submitted(own.number, begin);
+  }
   streams.capture(stream, [&](GraphHandle graph) {
     return NodeWork{graphs.memory.plan_release(begin, graph)};
   });
@@ -169,11 +171,12 @@ Frontier Context::end_of(StreamHandle stream) {
 
 bool Context::can_finish(StreamHandle stream) {
   streams.forbid_capture(stream);
+  streams.forbid_unsafe_call();
   return !device.backlog().still_has(work_of(streams.at(stream)));
 }
 
 bool Context::can_finish(EventHandle event) {
-  return !device.backlog().still_has(records_of(streams.uncaptured(event)));
+  return !device.backlog().still_has(records_of(streams.events.at(event)));
 }
 
 void Context::synchronize() {
@@ -184,6 +187,7 @@ void Context::synchronize() {
 
 void Context::synchronize(StreamHandle stream) {
   streams.forbid_capture(stream);
+  streams.forbid_unsafe_call();
   wait_for(end_of(stream));
   pools.release_excess();
 }
@@ -216,7 +220,7 @@ void Context::reset() {
   arrays.forget_all();
   for (Module& module : modules_) module.reset();
   streams.clear();
-  settings = {};
+  settings = Settings(gpu());
   sticky_.reset();
 }
 

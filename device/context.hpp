@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <list>
 
 #include "device/device.hpp"
 #include "device/launch_checks.hpp"
+#include "device/limits.hpp"
 #include "device/module.hpp"
 #include "device/streams.hpp"
 #include "device/texture_objects.hpp"
@@ -14,18 +14,9 @@ namespace ppt::device {
 
 /// What a program can set about its context.
 struct Settings {
-  enum Limit : std::uint8_t {
-    kStack = 0,
-    kHeap = 2,
-    kSyncDepth = 3,
-    kPendingLaunches = 4,
-    kPersistingL2 = 6,
-    kLimits = 7
-  };
+  explicit Settings(const Gpu& gpu) : limits(gpu) {}
 
-  /// As CUDA's APIs number them: the stack, printf's buffer, the heap, two about launches from
-  /// kernels, the size of a fetch into L2, and persisting L2.
-  std::array<std::size_t, kLimits> limits{1024, 1U << 20U, 8U << 20U, 2, 2048, 64, 0};
+  Limits limits;
   unsigned flags = 0;
   int cache_config = 0;
   std::map<const void*, int> kernels_cache_configs;  ///< by the handles that an API gives kernels
@@ -46,7 +37,7 @@ class Context {
   Streams streams{device, graphs};
   Arrays arrays{memory};
   TextureObjects textures{device, arrays};
-  Settings settings;
+  Settings settings{device.gpu()};
 
   [[nodiscard]] const Gpu& gpu() const { return device.gpu(); }
   void warn(const std::string& warning) { device.supervisor().warn(warning); }
@@ -86,7 +77,7 @@ class Context {
 
   /// The fault that the program has seen. Until a reset, most calls fail with it.
   [[nodiscard]] std::optional<Problem> sticky_error() const { return sticky_; }
-  /// Modules stay, with their first values.
+  /// Modules stay, with their first values, and kernels keep their attributes.
   void reset();
 
  private:

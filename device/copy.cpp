@@ -77,6 +77,7 @@ void write(const Copy& copy, Memory& memory, Digests& digests) {
 std::optional<Transfer> check(const Copy& copy, const Memory& memory) {
   using enum Transfer::Direction;
   const Bytes size = copy.size();
+  require(copy.from || copy.box.width <= copy.to.pitch || copy.box.height == 1);
   const Side to = side_of(copy.to, copy.box, copy.to_device, copy.to_device, memory);
   if (!copy.from) {
     if (to != Side::kDevice) return std::nullopt;

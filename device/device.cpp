@@ -1,4 +1,5 @@
 #include "device/device.hpp"
+#include "device/limits.hpp"
 
 #include <algorithm>
 
@@ -180,8 +181,10 @@ Command Device::place(KernelLaunch& launch, Position& at) {
   if (launch.is_programmatic && continues) command.issue = Command::Issue::kProgrammatic;
   command.priority = launch.priority.value_or(command.priority);
   launch.launch.clock = &kernels_clock_;
-  launch.launch.l2_policy.set_aside = l2_set_aside_;
-  if (l2_set_aside_.value > 0) launch.launch.l2_policy.resets = l2_resets_;
+  L2Policy& policy = launch.launch.l2_policy;
+  if (policy.window && !l2_set_aside_) l2_set_aside_ = first_persisting_l2(gpu());
+  policy.set_aside = l2_set_aside_.value_or(Bytes{});
+  if (policy.set_aside.value > 0) policy.resets = l2_resets_;
   return command;
 }
 
@@ -263,7 +266,7 @@ void Device::reset() {
   backlog_.finish();
   wait_for(order_.end_of_all());
   runner_->reset();
-  l2_set_aside_ = {};
+  l2_set_aside_.reset();
   memory_.release_all();
 }
 

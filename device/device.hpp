@@ -140,7 +140,8 @@ class Device {
   Scheduler wall_clock_;  // of the first GPU, as the program's own clocks show it
   std::optional<std::thread::id> first_waiter_;  // for a stream other than the legacy one
   emulator::GpuClock kernels_clock_;
-  Bytes l2_set_aside_;
+  /// Until the program sets it or uses a window, it has no effect and is left out of launches.
+  std::optional<Bytes> l2_set_aside_;
   std::uint64_t l2_resets_ = 0;
   unsigned child_branches_ = 0;  // that kernels' children have taken within graphs
   bool last_was_graph_node_ = false;

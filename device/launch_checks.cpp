@@ -93,7 +93,8 @@ emulator::Launch checked_launch(const Function& function, const LaunchRequest& r
   const LaunchShape shape = shape_of(*function.kernel, launch);
   launch.resident_blocks = resident_clusters(shape, gpu) * shape.cluster_blocks;
   if (launch.resident_blocks == 0) {
-    throw Failure(Problem::kOutOfResources, why_it_cannot_launch(shape, gpu));
+    throw Failure(launch.cooperative ? Problem::kCooperativeGridTooLarge : Problem::kOutOfResources,
+                  why_it_cannot_launch(shape, gpu));
   }
   if (launch.cooperative && shape.blocks > launch.resident_blocks) {
     throw Failure(Problem::kCooperativeGridTooLarge,

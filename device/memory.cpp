@@ -14,9 +14,11 @@ namespace {
 
 constexpr std::uint64_t kAllocationUnit = 512;
 
-/// Only device memory counts against the capacity: managed memory may exceed it.
-Bytes charge_for(Bytes size, Memory::Kind kind) {
-  return {kind == Memory::Kind::kDevice ? round_up(size.value, kAllocationUnit) : 0};
+Bytes whole_pages(Bytes size) { return {round_up(size.value, kDevicePage.value)}; }
+
+/// Allocations of up to half a page share pages, and a larger one has its own.
+Bytes part_in_shared_pages(Bytes size) {
+  return {size.value <= kDevicePage.value / 2 ? round_up(size.value, kAllocationUnit) : 0};
 }
 
 bool is_mapped(const void* begin, Bytes size) {
@@ -56,17 +58,25 @@ Failure no_room(Bytes size, const std::string& reason) {
 
 void* Memory::allocate(Bytes size, Kind kind, unsigned flags) {
   if (size.value == 0) return nullptr;
-  require_room(kind == Kind::kDevice ? size : Bytes{});
+  // Only device memory counts against the capacity: managed memory may exceed it.
+  const Bytes charged = kind == Kind::kDevice ? size : Bytes{};
+  require_room(charged, growth_by(charged));
   void* const begin = allocate_uncharged(size, kind);
   Record& record = records_.at(address_of(begin));
   record.flags = flags;
-  record.charge = charge_for(size, kind);
-  used_ += record.charge;
+  record.charged = charged;
+  used_ += growth_by(charged);
+  in_shared_pages_ += part_in_shared_pages(charged);
   return begin;
 }
 
-void Memory::require_room(Bytes size) const {
-  const Bytes needed = charge_for(std::min(size, kAddressSpace), Kind::kDevice);
+Bytes Memory::growth_by(Bytes size) const {
+  const Bytes small = part_in_shared_pages(size);
+  if (small.value == 0) return whole_pages(std::min(size, kAddressSpace));
+  return whole_pages(in_shared_pages_ + small) - whole_pages(in_shared_pages_);
+}
+
+void Memory::require_room(Bytes size, Bytes needed) const {
   if (needed > available() && on_shortage) on_shortage();
   if (needed <= available()) return;
   throw no_room(size,
@@ -74,7 +84,7 @@ void Memory::require_room(Bytes size) const {
 }
 
 void Memory::charge(Bytes size) {
-  require_room(size);
+  require_room(size, size);
   used_ += size;
 }
 
@@ -123,7 +133,9 @@ void Memory::release(void* begin) {
   const auto record = records_.extract(address_of(begin));
   require(!record.empty());
   const Allocation gone = *find(begin);
-  refund(record.mapped().charge);
+  const Bytes charged = record.mapped().charged;
+  in_shared_pages_ = in_shared_pages_ - part_in_shared_pages(charged);
+  refund(growth_by(charged));
   device_.release(gone.begin);
   if (gone.kind == Kind::kManaged) managed_.release(gone.range());
 }

@@ -31,7 +31,7 @@ class Memory {
   struct Record {
     std::uint64_t id = 0;  ///< never used twice
     unsigned flags = 0;
-    Bytes charge;
+    Bytes charged;                     ///< its size, if that counts against the capacity
     bool synchronizes_copies = false;  ///< only read back
   };
 
@@ -98,13 +98,17 @@ class Memory {
   std::function<void()> on_shortage;
 
  private:
-  void require_room(Bytes size) const;
+  /// What an allocation of device memory would add to the room in use.
+  [[nodiscard]] Bytes growth_by(Bytes size) const;
+  /// `needed` is the room that `size` bytes take.
+  void require_room(Bytes size, Bytes needed) const;
   void note_addresses(emulator::AddressRange range);
 
   emulator::DeviceMemory device_;
   Bytes capacity_;
   bool reaches_pageable_;
   Bytes used_;
+  Bytes in_shared_pages_;  // the sum of the small allocations
   ManagedMemory managed_;
   std::map<Address, Record> records_;
   emulator::AddressRanges aliased_;

@@ -155,8 +155,6 @@ emulator::Module::Variable Module::variable(const std::string& name) {
 }
 
 void Module::reset() {
-  functions_.clear();
-  ready_.clear();
   for (CodeUnit& unit : ptx_) unit.reset();
   machine_code_.front().reset();
 }

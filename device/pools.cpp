@@ -5,7 +5,10 @@
 namespace ppt::device {
 namespace {
 
-Bytes whole_pages(Bytes size) { return {round_up(size.value, kDevicePage.value)}; }
+/// The unit in which a pool reserves memory, as on an H100.
+constexpr Bytes kChunk{32U << 20U};
+
+Bytes whole_chunks(Bytes size) { return {round_up(size.value, kChunk.value)}; }
 
 }  // namespace
 
@@ -17,7 +20,7 @@ PoolHandle Pools::create(Memory::Kind kind, Bytes limit) {
   const auto pool = std::make_shared<Pool>();
   pool->kind = kind;
   pool->is_open_to_device = kind != Memory::Kind::kPinned;
-  if (limit.value > 0) pool->limit = whole_pages(std::min(limit, kAddressSpace));
+  if (limit.value > 0) pool->limit = whole_chunks(std::min(limit, kAddressSpace));
   return pools_.add(pool);
 }
 
@@ -67,14 +70,14 @@ void Pools::release(void* begin) {
 }
 
 void Pools::take(Pool& pool, Bytes size) {
-  const Bytes needed = whole_pages(pool.used.current + size);
+  const Bytes needed = whole_chunks(pool.used.current + size);
   if (needed > pool.limit) {
     throw Failure(Problem::kOutOfMemory,
                   fmt::format("there is no room for {} B in a pool of at most {} B", size.value,
                               pool.limit.value));
   }
   if (needed > pool.reserved.current) {
-    // A shortage trims every pool, so this one first gives up its spare pages by itself.
+    // A shortage trims every pool, so this one first gives up its spare chunks by itself.
     trim(pool, {});
     if (pool.kind == Memory::Kind::kDevice) memory_.charge(needed - pool.reserved.current);
     pool.reserved.set(needed);
@@ -83,13 +86,14 @@ void Pools::take(Pool& pool, Bytes size) {
 }
 
 void Pools::trim(Pool& pool, Bytes kept) {
-  const Bytes left = whole_pages(std::clamp(kept, pool.used.current, pool.reserved.current));
+  const Bytes left = whole_chunks(std::clamp(kept, pool.used.current, pool.reserved.current));
   if (pool.kind == Memory::Kind::kDevice) memory_.refund(pool.reserved.current - left);
   pool.reserved.current = left;
 }
 
 void Pools::release_excess() {
-  for (const auto& [handle, pool] : pools_.all()) trim(*pool, pool->threshold);
+  for (const auto& [handle, pool] : pools_.all())
+    trim(*pool, {pool->threshold.value / kChunk.value * kChunk.value});
 }
 
 void Pools::trim_all() {

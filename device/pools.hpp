@@ -19,7 +19,7 @@ struct Gauge {
   void set(Bytes now) { highest = std::max(highest, current = now); }
 };
 
-/// A pool reserves whole pages of the GPU's capacity, and keeps them when its allocations are
+/// A pool reserves whole chunks of the GPU's capacity, and keeps them when its allocations are
 /// freed. Only those amounts are followed: the addresses come from Memory, as any others do.
 struct Pool {
   Memory::Kind kind = Memory::Kind::kDevice;
@@ -59,11 +59,11 @@ class Pools {
   /// The allocation must have an owner.
   void release(void* begin);
 
-  /// Counts bytes as used, and reserves the pages that they need.
+  /// Counts bytes as used, and reserves the chunks that they need.
   void take(Pool& pool, Bytes size);
-  /// Gives up reserved pages that are not in use, but keeps at least `kept` bytes.
+  /// Gives up reserved chunks that are not in use, but keeps at least `kept` bytes.
   void trim(Pool& pool, Bytes kept);
-  /// Trims each pool to its threshold.
+  /// Trims each pool to at most its threshold.
   void release_excess();
   /// Destroys every pool, and frees the allocations of all.
   void reset();

@@ -8,6 +8,14 @@
 namespace ppt::device {
 namespace {
 
+constexpr const char* kRecordedInCapture =
+    "the event was last recorded in a capture that has ended";
+
+void require_capture_for_external(const Stream& stream, bool external) {
+  if (external && !stream.captures())
+    throw Failure(Problem::kIllegalState, "an event can be external only in a capture");
+}
+
 bool blocks_legacy_stream(const Stream& stream) { return stream.captures() && stream.blocking; }
 
 void include(Capture::Point& point, const Capture::Point& more) {
@@ -42,9 +50,9 @@ bool follows(const EditableGraph& graph, Capture::Point point, std::set<NodeHand
 
 void require_whole(const Stream& origin, const EditableGraph& graph) {
   const Capture& capture = *origin.capture;
+  require(!capture.invalidated, Problem::kCaptureInvalidated);
   require(capture.mode == CaptureMode::kRelaxed || capture.thread == std::this_thread::get_id(),
           Problem::kCaptureWrongThread);
-  require(!capture.invalidated, Problem::kCaptureInvalidated);
   if (!follows(graph, origin.captured, capture.loose_ends))
     throw Failure(Problem::kCaptureUnjoined, "its stream has not waited for all the work");
 }
@@ -121,7 +129,10 @@ void Streams::capture(StreamHandle handle, const std::function<NodeWork(GraphHan
 
 void Streams::record(EventHandle handle, StreamHandle in, bool external) {
   Event& event = events.at(handle);
-  if (const Stream& stream = at(in); stream.captures() && !external) {
+  const Stream& stream = at(in);
+  require_capture_for_external(stream, external);
+  if (stream.captures() && !external) {
+    require(!stream.capture->invalidated, Problem::kCaptureInvalidated);
     event.capture = stream.capture;
     event.captured = stream.captured;
     event.state->reset();
@@ -134,9 +145,16 @@ void Streams::record(EventHandle handle, StreamHandle in, bool external) {
 void Streams::wait(StreamHandle waiter, EventHandle handle, bool external) {
   Stream& stream = at(waiter);
   const Event& event = events.at(handle);
+  require_capture_for_external(stream, external);
   if (event.capture && event.capture->open) {
-    require(resolve(waiter) != StreamHandle::kLegacy, Problem::kCaptureUnsupported);
+    if (resolve(waiter) == StreamHandle::kLegacy) {
+      event.capture->invalidated = true;
+      throw Failure(Problem::kCaptureImplicit, "the default stream cannot join a capture");
+    }
     join(stream, event);
+  } else if (event.capture && !external) {
+    spoil_own_capture(waiter);
+    throw Failure(Problem::kInvalidValue, kRecordedInCapture);
   } else if (!stream.captures() || external) {
     submit(waiter, EventWait{event.state});
   } else if (event.state->has_value()) {
@@ -148,9 +166,15 @@ void Streams::wait(StreamHandle waiter, EventHandle handle, bool external) {
 
 const Event& Streams::uncaptured(EventHandle handle) {
   const Event& event = events.at(handle);
-  if (!event.capture || !event.capture->open) return event;
-  event.capture->invalidated = true;
-  throw Failure(Problem::kCapturedEvent);
+  if (!event.capture) return event;
+  if (event.capture->open) throw Failure(Problem::kCapturedEvent);
+  throw Failure(Problem::kInvalidValue, kRecordedInCapture);
+}
+
+void Streams::forbid_waiting_for(EventHandle handle) {
+  if (const auto& capture = events.at(handle).capture) capture->invalidated = true;
+  uncaptured(handle);
+  forbid_unsafe_call();
 }
 
 void Streams::begin_capture(StreamHandle handle, CaptureMode mode, std::optional<GraphHandle> graph,
@@ -201,10 +225,17 @@ void Streams::update_capture(StreamHandle handle, const Capture::Point& after, b
 
 void Streams::forbid_capture(StreamHandle handle) {
   forbid_waiting_for_capture(handle);
-  const Stream& target = at(handle);
-  if (!target.captures()) return;
-  target.capture->invalidated = true;
+  forbid_own_capture(handle);
+}
+
+void Streams::forbid_own_capture(StreamHandle handle) {
+  if (!at(handle).captures()) return;
+  spoil_own_capture(handle);
   throw Failure(Problem::kCaptureUnsupported, "its stream is capturing a graph");
+}
+
+void Streams::spoil_own_capture(StreamHandle handle) {
+  if (const Stream& stream = at(handle); stream.captures()) stream.capture->invalidated = true;
 }
 
 void Streams::forbid_any_capture() {

@@ -46,9 +46,9 @@ struct Capture {
 /// What a program can set about a stream, beside its priority. Only the window has an effect.
 struct StreamAttributes {
   L2Window l2_window;
-  int synchronization_policy = 1;                     ///< cudaSyncPolicyAuto
+  int synchronization_policy = -1;                    ///< none is set
   int sync_domain = 0;                                ///< the default one
-  std::array<std::uint8_t, 2> sync_domain_map{0, 0};  ///< the device has one domain
+  std::array<std::uint8_t, 2> sync_domain_map{0, 1};  ///< the default domain and the remote one
 };
 
 struct Stream {
@@ -93,8 +93,10 @@ class Streams {
   /// In a capture, an event only lets other streams join, unless it is `external`.
   void record(EventHandle handle, StreamHandle in, bool external);
   void wait(StreamHandle waiter, EventHandle handle, bool external);
-  /// Refuses an event of an open capture, and spoils that capture.
+  /// Refuses an event that was last recorded in a capture.
   const Event& uncaptured(EventHandle handle);
+  /// The same, for a wait of the host's. That also spoils the capture, and is an unsafe call.
+  void forbid_waiting_for(EventHandle handle);
 
   /// Captures into a new graph, or into the given one behind the nodes `after`.
   void begin_capture(StreamHandle handle, CaptureMode mode, std::optional<GraphHandle> graph = {},
@@ -104,9 +106,14 @@ class Streams {
   void update_capture(StreamHandle handle, const Capture::Point& after, bool replaces);
   /// Refuses what cannot be done while a stream captures, and spoils that capture.
   void forbid_capture(StreamHandle handle);
+  /// The same, for a call that does not wait for other streams.
+  void forbid_own_capture(StreamHandle handle);
+  /// For a call that has failed: spoils the capture that the stream is in, if any.
+  void spoil_own_capture(StreamHandle handle);
   /// Refuses a call that waits for all streams while any captures, and spoils those captures.
   void forbid_any_capture();
-  /// Refuses allocating and freeing during a capture, unless the modes allow that to this thread.
+  /// Refuses what a graph would miss, such as allocating, freeing and waiting, during any capture,
+  /// unless the modes allow that to this thread.
   void forbid_unsafe_call();
   /// Whether the stream is the legacy one, and would have to wait for one that captures.
   bool waits_for_capture(StreamHandle handle);

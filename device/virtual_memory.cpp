@@ -1,7 +1,6 @@
 #include "device/virtual_memory.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -30,7 +29,7 @@ void* map_zeros(void* place, std::uint64_t size) {
 }  // namespace
 
 VirtualMemory::Range VirtualMemory::reserve(Bytes size, std::uint64_t alignment) {
-  require(size.value > 0 && size.value % static_cast<unsigned>(::getpagesize()) == 0);
+  require_whole_pages(size.value);
   require(alignment == 0 || std::has_single_bit(alignment));
   const Range range = memory_.reserve(size, std::max(alignment, kDevicePage.value));
   return reservations_[range.end] = range;
@@ -73,7 +72,8 @@ void VirtualMemory::map(Range range, BackingHandle handle) {
   Backing& backing = held(handle);
   require_whole_pages(range.begin);
   require_whole_pages(range.size());
-  if (range.size() > backing.size.value) refuse("the range is larger than the memory");
+  if (range.size() != backing.size.value)
+    throw Failure(Problem::kNotSupported, "the range must be as large as the memory");
   const Range* const reservation = reservation_at(Address{range.begin});
   if (reservation == nullptr || !reservation->holds(range)) refuse("the range is not reserved");
   if (has_mapping_in(range)) refuse("part of the range is mapped already");
@@ -89,18 +89,27 @@ void VirtualMemory::map(Range range, BackingHandle handle) {
 }
 
 void VirtualMemory::set_access(Range range, int access) {
-  for (Mapping* const mapping : whole_mappings(range)) {
-    if (mapping->access == 0 && access != 0) memory_.device().open(mapping->range);
-    if (mapping->access != 0 && access == 0) memory_.device().close(mapping->range);
-    mapping->access = access;
-  }
+  const std::vector<Mapping*> found = whole_mappings(range);
+  if (found.empty() || found.front()->range.begin != range.begin ||
+      found.back()->range.end != range.end)
+    refuse("the range does not begin and end with mappings");
+  for (Mapping* const mapping : found) change_access(*mapping, access);
+}
+
+void VirtualMemory::change_access(Mapping& mapping, int access) {
+  if (mapping.access == 0 && access != 0) memory_.device().open(mapping.range);
+  if (mapping.access != 0 && access == 0) memory_.device().close(mapping.range);
+  mapping.access = access;
 }
 
 void VirtualMemory::unmap(Range range) {
-  set_access(range, 0);
-  map_zeros(pointer_to(Address{range.begin}), range.size());
-  for (const Mapping* const mapping : whole_mappings(range)) {
+  require_whole_pages(range.size());
+  const Range* const reservation = reservation_at(Address{range.begin});
+  if (reservation == nullptr || !reservation->holds(range)) refuse("the range is not reserved");
+  for (Mapping* const mapping : whole_mappings(range)) {
+    change_access(*mapping, 0);
     const Mapping gone = *mapping;
+    map_zeros(pointer_to(Address{gone.range.begin}), gone.range.size());
     mappings_.erase(gone.range.end);
     --backings_.at(gone.backing).mappings;
     drop_if_unused(gone.backing);
@@ -126,14 +135,11 @@ VirtualMemory::Backing& VirtualMemory::held(BackingHandle handle) {
 
 std::vector<VirtualMemory::Mapping*> VirtualMemory::whole_mappings(Range range) {
   std::vector<Mapping*> found;
-  std::uint64_t reached = range.begin;
-  for (auto next = mappings_.upper_bound(reached);
-       next != mappings_.end() && next->second.range.begin == reached && reached < range.end;
-       ++next) {
+  for (auto next = mappings_.upper_bound(range.begin);
+       next != mappings_.end() && next->second.range.overlaps(range); ++next) {
+    if (!range.holds(next->second.range)) refuse("the range holds only a part of a mapping");
     found.push_back(&next->second);
-    reached = next->first;
   }
-  if (found.empty() || reached != range.end) refuse("the range does not consist of whole mappings");
   return found;
 }
 

@@ -45,7 +45,7 @@ class VirtualMemory {
 
   /// Kernels and copies can use the range only once it has been given access.
   void map(Range range, BackingHandle handle);
-  /// The range of these two must consist of whole mappings.
+  /// The range of these two may have gaps, but no part of a mapping.
   void set_access(Range range, int access);
   void unmap(Range range);
 
@@ -57,6 +57,7 @@ class VirtualMemory {
   Backing& held(BackingHandle handle);
   std::vector<Mapping*> whole_mappings(Range range);
   [[nodiscard]] bool has_mapping_in(Range range) const;
+  void change_access(Mapping& mapping, int access);
   void drop_if_unused(BackingHandle handle);
 
   Memory& memory_;

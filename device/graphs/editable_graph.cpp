@@ -11,7 +11,6 @@ NodeKind NodeWork::kind() const {
   if (const auto* const step = std::get_if<MemoryStep>(&action))
     return step->allocates ? kAllocation : kFree;
   if (const Copy* const copy = as<Copy>()) return copy->from ? kCopy : kFill;
-  if (as<Prefetch>() != nullptr) return kCopy;
   if (as<HostFunction>() != nullptr) return kHost;
   if (as<EventWait>() != nullptr) return kEventWait;
   if (as<EventRecord>() != nullptr) return kEventRecord;
@@ -33,8 +32,15 @@ void EditableGraph::require_own(std::span<const Dependency> dependencies) const 
   }
 }
 
+void EditableGraph::require_fitting_edge(const Dependency& from, const NodeWork& to) const {
+  if (!is_programmatic(from.data)) return;
+  if (nodes.at(from.node).work.kind() != NodeKind::kKernel || to.kind() != NodeKind::kKernel)
+    throw Failure(Problem::kInvalidValue, "a programmatic edge must join two kernels");
+}
+
 void EditableGraph::add_edge(const Dependency& from, NodeHandle to) {
   require(nodes.contains(from.node) && nodes.contains(to) && from.node != to);
+  require_fitting_edge(from, nodes.at(to).work);
   std::vector<Dependency>& after = nodes.at(to).after;
   if (std::ranges::count(after, from.node, &Dependency::node) > 0)
     throw Failure(Problem::kInvalidValue, "the graph has this edge already");

@@ -78,6 +78,7 @@ struct EditableGraph {
 
   /// Refuses nodes of other graphs, and a node that is named twice.
   void require_own(std::span<const Dependency> dependencies) const;
+  void require_fitting_edge(const Dependency& from, const NodeWork& to) const;
   void add_edge(const Dependency& from, NodeHandle to);
   void remove_edge(const Dependency& from, NodeHandle to);
   /// Refuses `what` a graph with allocation or free nodes, its children's too, does not allow.

@@ -45,16 +45,16 @@ struct Updater {
   const Memory& memory;
   bool node_priorities;
 
-  /// Memory that has been freed since could have lain anywhere.
-  [[nodiscard]] bool changes_side(const Rows& old, const Rows& now) const {
+  /// Device and pinned memory can take each other's place. Memory that has been freed since could
+  /// have lain anywhere.
+  [[nodiscard]] bool becomes_pageable(const Rows& old, const Rows& now) const {
     const Memory::Allocation* const before = memory.find(old.begin);
-    const Memory::Allocation* const after = memory.find(now.begin);
-    return before != nullptr && is_on_host(before) != (after == nullptr || is_on_host(after));
+    return before != nullptr && !is_on_host(before) && memory.find(now.begin) == nullptr;
   }
 
   [[nodiscard]] bool can_replace(const Copy& old, const Copy& now) const {
-    if (changes_side(old.to, now.to)) return false;
-    if (old.from) return !changes_side(*old.from, *now.from);
+    if (becomes_pageable(old.to, now.to)) return false;
+    if (old.from) return !becomes_pageable(*old.from, *now.from);
     return (is_one_row(old) && is_one_row(now)) ||
            (old.box.width == now.box.width && old.box.height == now.box.height &&
             old.to.pitch == now.to.pitch);

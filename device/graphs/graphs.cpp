@@ -56,6 +56,7 @@ ChildGraph Graphs::embed(GraphHandle child, GraphHandle parent) {
 
 NodeHandle Graphs::add_node(GraphHandle graph, std::vector<Dependency> after, NodeWork work) {
   at(graph).require_own(after);
+  for (const Dependency& earlier : after) at(graph).require_fitting_edge(earlier, work);
   const NodeHandle handle = owners_.add(graph);
   at(graph).nodes[handle] = {std::move(work), std::move(after)};
   return handle;

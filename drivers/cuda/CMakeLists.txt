@@ -35,7 +35,7 @@ target_link_options(cuda PRIVATE LINKER:--wrap=__cxa_atexit LINKER:--wrap=clock_
   LINKER:--wrap=nanosleep LINKER:--wrap=_ZNSt6chrono3_V212steady_clock3nowEv)
 
 foreach(major 12 13)
-  add_stand_in(cudart${major} libcudart.so.${major} libcudart.so.${major} "cuda*"
+  add_stand_in(cudart${major} libcudart.so.${major} libcudart.so.${major} "cuda*; __cuda*"
                versions/cuda${major}.cpp)
   link_device(cudart${major})
   add_dependencies(ppt_program cudart${major})

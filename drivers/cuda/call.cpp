@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <boost/scope_exit.hpp>
 #include <cstdio>
 #include <mutex>
 #include <utility>
@@ -134,6 +135,23 @@ void unlocked(const std::function<void()>& action) {
   mutex.lock();
 }
 
+bool& is_in_host_function() {
+  thread_local bool is_inside = false;
+  return is_inside;
+}
+
+void run_host_function(const std::function<void()>& function) {
+  const Status outer_error = std::exchange(last_error(), Status::kSuccess);
+  const char* const outer_call = std::exchange(driver_call_name, nullptr);
+  const bool was_inside = std::exchange(is_in_host_function(), true);
+  BOOST_SCOPE_EXIT_ALL(&) {
+    last_error() = outer_error;
+    driver_call_name = outer_call;
+    is_in_host_function() = was_inside;
+  };
+  unlocked(function);
+}
+
 Status enter(const char* name, Needs needs, void (*body)(const void*, Context*),
              const void* closure) noexcept {
   const std::scoped_lock lock(mutex);
@@ -141,6 +159,8 @@ Status enter(const char* name, Needs needs, void (*body)(const void*, Context*),
   Status status = Status::kUnknown;
   try {
     Context* const context = needs == Needs::kNothing ? own_context() : &started_context();
+    if (needs != Needs::kNothing && is_in_host_function())
+      throw Refusal(Status::kNotPermitted, "a host function or a callback may not call CUDA");
     if (needs == Needs::kWorkingDevice && context->sticky_error())
       return failed(status_of(*context->sticky_error()));
     if (needs == Needs::kWorkingDevice && driver_call_name == nullptr) context_handles().use_any();

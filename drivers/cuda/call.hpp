@@ -28,6 +28,13 @@ Registry& registry();
 /// program's clocks run meanwhile.
 void unlocked(const std::function<void()>& action);
 
+/// Runs a host function or a callback of the program's. On a card that has a thread of its own,
+/// with its own last error, and calls of CUDA are not permitted in it.
+void run_host_function(const std::function<void()>& function);
+
+/// Whether the calling thread is in such a function.
+bool& is_in_host_function();
+
 /// What a call needs before its body may run.
 enum class Needs : std::uint8_t {
   kNothing,        ///< the Context is null unless another call has made it

@@ -26,7 +26,7 @@ PPT_API const char* cudaGetErrorString(int status);
 namespace {
 
 using device::ChildWork;
-using device::Settings;
+using device::Limit;
 using emulator::RuntimeFunction;
 using Call = emulator::DriverCall;
 using Buffer = emulator::DeviceMemory::Allocation;
@@ -143,9 +143,11 @@ class GridRuntime final : public emulator::DeviceRuntime {
       case kGetDevice: return give(call, 0);
       case kGetDeviceCount: return give(call, 1);
       case kDeviceGetCacheConfig: return give(call, context_.settings.cache_config);
-      case kDeviceGetLimit:
-        require(call.word(1) < Settings::kLimits, Status::kUnsupportedLimit);
-        return give(call, context_.settings.limits.at(call.word(1)));
+      case kDeviceGetLimit: {
+        const Limit limit{call.word(1)};
+        require(device::Limits::exists(limit, context_.gpu()), Status::kUnsupportedLimit);
+        return give(call, context_.settings.limits[limit]);
+      }
       case kDeviceGetAttribute: {
         require(call.word(2) == 0, Status::kInvalidDevice);
         const auto value = attribute_of(context_.gpu(), static_cast<int>(call.word(1)));
@@ -241,7 +243,7 @@ class GridRuntime final : public emulator::DeviceRuntime {
   /// On a card, children end while their parent still launches others. So only a launch's own
   /// ancestors are sure to be pending.
   void check_pending_launches() {
-    const std::size_t most = context_.settings.limits[Settings::kPendingLaunches];
+    const std::size_t most = context_.settings.limits[Limit::kPendingLaunches];
     if (work_.depth() >= most) {
       throw Refusal(Status::kLaunchPendingCountExceeded,
                     fmt::format("launches nest more than {} deep", most));

@@ -115,13 +115,17 @@ std::vector<Property> properties_of(const Gpu& gpu) {
       {120, has(gpu.cluster.blocks > 0)}, {0, 0},             // clusterLaunch, unifiedFunction...
       {130, 0, kIntIn13}, {131, UINT_MAX, kIntIn13},          // deviceNumaConfig, Id: none is -1
       {102, 1, kNone},                                        // virtual memory management
-      {126, 1, kNone},                                        // cudaDevAttrMemSyncDomainCount
+      {126, sync_domains(gpu), kNone},                        // cudaDevAttrMemSyncDomainCount
+      {44, 1, kNone},                                         // CAN_TEX2D_GATHER
+      {127, has(gpu.cluster.blocks > 0), kNone},              // TENSOR_MAP_ACCESS_SUPPORTED
       {142, 1, kNone}, {144, 1, kNone},                       // pools on the host and its nodes
   };
   // clang-format on
 }
 
 }  // namespace
+
+unsigned sync_domains(const Gpu& gpu) { return Architecture(gpu.sm_version).has_clusters ? 4 : 1; }
 
 Uuid uuid_of(const Gpu& gpu) {
   Uuid uuid{};

@@ -15,6 +15,9 @@ using Uuid = std::array<char, 16>;
 /// It is the same for every run on one GPU's description.
 Uuid uuid_of(const Gpu& gpu);
 
+/// The domains of memory synchronisation. Which one a kernel is in changes nothing here.
+unsigned sync_domains(const Gpu& gpu);
+
 /// The value of a `cudaDeviceAttr` or `CUdevice_attribute`, which are numbered alike, if it is one.
 std::optional<int> attribute_of(const Gpu& gpu, int attribute);
 

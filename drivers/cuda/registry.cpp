@@ -84,7 +84,9 @@ Registry::Binary& Registry::binary_of(const void* kernel) {
 device::Function& Registry::function(const void* host, device::Context& context) {
   const auto found = kernels_.find(host);
   if (found == kernels_.end()) {
-    throw device::Failure(device::Problem::kNoSuchKernel, "the function is no registered kernel");
+    using enum device::Problem;
+    throw device::Failure(host == nullptr ? kNoSuchKernel : kInvalidHandle,
+                          "the function is no registered kernel");
   }
   return found->second.binary->in(context).function(found->second.name);
 }

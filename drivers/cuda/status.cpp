@@ -16,12 +16,12 @@ Status status_of(device::Problem problem) {
     case Problem::kInvalidPtx: return Status::kInvalidPtx;
     case Problem::kInvalidHandle: return Status::kInvalidResourceHandle;
     case Problem::kIllegalState: return Status::kIllegalState;
+    case Problem::kStackOverflow:  // a stack is local memory, and nothing is mapped beyond it
     case Problem::kIllegalAddress: return Status::kIllegalAddress;
     case Problem::kOutOfResources: return Status::kLaunchOutOfResources;
     case Problem::kDeadlock: return Status::kLaunchTimeout;
     case Problem::kAssertion: return Status::kAssert;
     case Problem::kAlreadyRegistered: return Status::kHostMemoryAlreadyRegistered;
-    case Problem::kStackOverflow: return Status::kHardwareStackError;
     case Problem::kIllegalInstruction: return Status::kIllegalInstruction;
     case Problem::kMisalignedAddress: return Status::kMisalignedAddress;
     case Problem::kLaunchFailure: return Status::kLaunchFailure;

@@ -57,7 +57,8 @@ def test_a_fault_names_its_kernel_thread_and_line(each_target, name, wanted):
 
 
 def test_endless_recursion_overflows_the_kernels_stack_and_not_the_hosts(each_target):
-    _, message = stopped(each_target, "stack_overflow")
+    error, message = stopped(each_target, "stack_overflow")
+    assert error == "cudaErrorIllegalAddress"
     assert CULPRIT in message and "stack" in message.replace("stack_overflow", ""), message
 
 

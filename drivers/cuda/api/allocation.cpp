@@ -19,14 +19,17 @@ constexpr std::size_t kPitchUnit = 512;
 
 /// Not in a stream's order, so a capture would miss it.
 void* allocate_now(Context& context, Bytes size, Kind kind, unsigned flags = 0) {
-  context.streams.forbid_unsafe_call();
+  if (size.value > 0) context.streams.forbid_unsafe_call();
   return context.memory.allocate(size, kind, flags);
 }
 
 void release_now(Context& context, void* begin, Kind kind) {
-  if (begin != nullptr) context.streams.forbid_unsafe_call();
+  context.streams.forbid_unsafe_call();
   // The program itself must have waited for the users of stream-ordered memory.
-  if (context.is_stream_ordered(begin)) return context.release_after_submitted(0, begin);
+  if (context.is_stream_ordered(begin)) {
+    require(kind == Kind::kDevice || is_on_host(context.memory.find(begin)));
+    return context.release_after_submitted(0, begin);
+  }
   context.synchronize();
   if (begin == nullptr) return;
   const bool is_managed = kind == Kind::kDevice && context.memory.is_managed(begin);
@@ -38,7 +41,8 @@ PitchedPointer allocate_rows(Context& context, Extent extent) {
   require(extent.width <= SIZE_MAX - kPitchUnit, Status::kMemoryAllocation);
   const std::size_t pitch = round_up(extent.width, kPitchUnit);
   const Bytes size{saturated(saturated(pitch, extent.height), extent.depth)};
-  return {allocate_now(context, size, Kind::kDevice), pitch, extent.width, extent.height};
+  return {allocate_now(context, size, Kind::kDevice), size.value > 0 ? pitch : 0, extent.width,
+          extent.height};
 }
 
 /// Unlike the runtime, the driver refuses to allocate nothing.
@@ -131,6 +135,9 @@ PPT_DRIVER_FORM(cuMemFreeHost, cudaFreeHost, 1)
 PPT_API Status cudaHostRegister(void* pointer, std::size_t size, unsigned flags) {
   return call([&](Context& context) {
     require(flags < 16);
+    context.streams.forbid_unsafe_call();
+    const Memory::Allocation* const found = context.memory.find(pointer);
+    require(found == nullptr || found->kind == Kind::kRegistered);
     context.memory.adopt(pointer, {size}, flags);
   });
 }
@@ -138,9 +145,12 @@ PPT_DRIVER_FORM(cuMemHostRegister_v2, cudaHostRegister, 3)
 
 PPT_API Status cudaHostUnregister(void* pointer) {
   return call([&](Context& context) {
+    require(pointer != nullptr);
+    context.streams.forbid_unsafe_call();
     context.device.backlog().finish();
     const Memory::Allocation* const found = context.memory.find(pointer);
-    require(found != nullptr && found->kind == Kind::kRegistered, Status::kHostMemoryNotRegistered);
+    require(found != nullptr, Status::kHostMemoryNotRegistered);
+    require(found->kind == Kind::kRegistered);
     context.memory.release(pointer);
   });
 }
@@ -155,11 +165,13 @@ PPT_API Status cudaHostGetDevicePointer(void** on_device, void* on_host, unsigne
 PPT_DRIVER_FORM(cuMemHostGetDevicePointer_v2, cudaHostGetDevicePointer, 3)
 
 PPT_API Status cudaHostGetFlags(unsigned* flags, void* pointer) {
-  constexpr unsigned kMapped = 2;  // always, where addresses are unified
+  // Where addresses are unified, the driver always reports the second and never the first.
+  constexpr unsigned kPortable = 1;
+  constexpr unsigned kMapped = 2;
   return call([&](Context& context) {
     const Memory::Allocation* const found = context.memory.find(pointer);
     require(is_on_host(found));
-    pointee(flags) = context.memory.record_of(*found)->flags | kMapped;
+    pointee(flags) = (context.memory.record_of(*found)->flags & ~kPortable) | kMapped;
   });
 }
 PPT_DRIVER_FORM(cuMemHostGetFlags, cudaHostGetFlags, 2)

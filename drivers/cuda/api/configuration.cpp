@@ -8,6 +8,8 @@ namespace ppt::cuda {
 
 namespace {
 
+bool is_empty(emulator::Dim3 size) { return size.x == 0 || size.y == 0 || size.z == 0; }
+
 std::span<const LaunchAttribute> attributes_of(const Configuration& configuration) {
   require(configuration.attribute_count == 0 || configuration.attributes != nullptr);
   return {configuration.attributes, configuration.attribute_count};
@@ -76,6 +78,9 @@ device::LaunchRequest request_of(Context& context, const void* host,
 device::KernelLaunch prepare_launch(Context& context, const void* host,
                                     const Configuration& configuration, Arguments arguments,
                                     bool cooperative) try {
+  // Programs with nothing to do often launch this, and ignore the error. No kernel has failed.
+  if (is_empty(configuration.grid) || is_empty(configuration.block))
+    throw Refusal(Status::kInvalidConfiguration, "a grid or a block is empty");
   device::LaunchRequest request = request_of(context, host, configuration);
   request.cooperative |= cooperative;
   const device::Function& function = registry().function(host, context);

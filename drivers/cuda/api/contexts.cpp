@@ -1,6 +1,8 @@
 // The driver API's contexts. They share the device's memory, streams and modules, which are freed
 // when the last context goes.
 
+#include <bit>
+
 #include "drivers/cuda/call.hpp"
 #include "drivers/cuda/context_handles.hpp"
 
@@ -74,7 +76,8 @@ PPT_API Status cuCtxCreate_v3(ContextHandle* created, const void* /*affinities*/
                               int affinity_count, unsigned flags, int device) {
   return driver_call<Needs::kDevice>([&](Context& context) {
     require_device(device);
-    require(created != nullptr);
+    constexpr unsigned kWaysToWait = 7;  // spin, yield or block
+    require(created != nullptr && std::popcount(flags & kWaysToWait) <= 1);
     if (affinity_count != 0)
       throw Refusal(Status::kNotSupported, "ppt gives no context a part of the SMs");
     context.settings.flags = flags;
@@ -99,7 +102,10 @@ PPT_API Status cuCtxCreate_v4(ContextHandle* created, const ContextParameters* p
 }
 
 PPT_API Status cuCtxDestroy_v2(ContextHandle context) {
-  return give_up([&](ContextHandles& handles) { handles.destroy(context); });
+  return give_up([&](ContextHandles& handles) {
+    require(context != ContextHandle::kNone);
+    handles.destroy(context);
+  });
 }
 
 PPT_API Status cuCtxGetCurrent(ContextHandle* context) {
@@ -111,7 +117,10 @@ PPT_API Status cuCtxSetCurrent(ContextHandle context) {
 }
 
 PPT_API Status cuCtxPushCurrent_v2(ContextHandle context) {
-  return with_handles([&](ContextHandles& handles) { handles.push(context); });
+  return with_handles([&](ContextHandles& handles) {
+    require(context != ContextHandle::kNone);
+    handles.push(context);
+  });
 }
 
 PPT_API Status cuCtxPopCurrent_v2(ContextHandle* context) {

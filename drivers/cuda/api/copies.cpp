@@ -43,8 +43,9 @@ Copy fill(Rows to, int value, Extent box) {
 
 Rows rows_of(PitchedPointer pointer, Position corner, Extent box) {
   const auto [x, y, z] = corner;
-  require(saturated(1, x, box.width) <= pointer.pitch || (box.height <= 1 && box.depth <= 1),
-          Status::kInvalidPitchValue);
+  const bool is_one_row = box.height <= 1 && box.depth <= 1;
+  require(box.width <= pointer.pitch || is_one_row, Status::kInvalidPitchValue);
+  require(saturated(1, x, box.width) <= pointer.pitch || is_one_row);
   require(box.depth <= 1 || saturated(1, y, box.height) <= pointer.height);
   const size_t slice_pitch = saturated(pointer.pitch, pointer.height);
   const size_t offset = saturated(z, slice_pitch, saturated(y, pointer.pitch, x));
@@ -66,8 +67,21 @@ size_t texel_bytes(Context& context, const BoxEnd& end) {
   return context.arrays.at(end.array).shape.format.bytes();
 }
 
+/// The runtime holds even a single row or slice against the pitch and the height that are given.
+void require_inside(PitchedPointer pointer, Position corner, Extent box) {
+  if (box.width == 0 || box.height == 0 || box.depth == 0) return;
+  require(box.width <= pointer.pitch || (box.height == 1 && box.depth == 1),
+          Status::kInvalidPitchValue);
+  require(box.height <= pointer.height || box.depth == 1, Status::kInvalidPitchValue);
+  require(pointer.pitch == 0 || saturated(1, corner.x, box.width) <= pointer.pitch);
+  require(pointer.height == 0 || saturated(1, corner.y, box.height) <= pointer.height);
+}
+
 Rows rows_of(Context& context, const BoxEnd& end, Extent box) {
-  if (end.array == ArrayHandle::kNone) return rows_of(end.pointer, end.position, box);
+  if (end.array == ArrayHandle::kNone) {
+    require_inside(end.pointer, end.position, box);
+    return rows_of(end.pointer, end.position, box);
+  }
   Position corner = end.position;
   corner.x = saturated(corner.x, texel_bytes(context, end));
   return context.arrays.at(end.array).rows(corner, box);
@@ -83,6 +97,13 @@ Copy peer_line(void* to, int to_device, const void* from, int from_device, size_
   require_device(to_device);
   require_device(from_device);
   return line(to, from, size, CopyKind::kOnDevice);
+}
+
+/// A single row needs no pitch, but one that is given must hold it.
+Copy plane(Rows to, Rows from, size_t width, size_t height, CopyKind kind) {
+  for (const size_t pitch : {to.pitch, from.pitch})
+    require(height != 1 || pitch == 0 || width <= pitch);
+  return copy_of(to, from, {width, height, 1}, kind);
 }
 
 /// A copy to or from a symbol must have the kind `across`, or stay on the device.
@@ -103,7 +124,10 @@ void* part_of_symbol(Context& context, const void* symbol, size_t offset, size_t
 constexpr StreamHandle kNotWaiting = StreamHandle::kDefault;
 
 auto box_fill(PitchedPointer to, int value, Extent box) {
-  return [=](Context&) { return fill(rows_of(to, {}, box), value, box); };
+  return [=](Context&) {
+    require(box.width <= to.pitch || (box.height <= 1 && box.depth <= 1));
+    return fill(rows_of(to, {}, box), value, box);
+  };
 }
 
 /// `firsts` has the first of `copies` copies to which each set of attributes applies.
@@ -176,13 +200,13 @@ PPT_PER_THREAD(cudaMemcpyAsync, _ptsz, 5)
 PPT_API Status cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                             size_t width, size_t height, CopyKind kind) {
   return submit_copy(kWaiting, [&](Context&) {
-    return copy_of({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind);
+    return plane({to, to_pitch}, {from, from_pitch}, width, height, kind);
   });
 }
 PPT_API Status cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                                  size_t width, size_t height, CopyKind kind, StreamHandle stream) {
   return submit_copy(stream, [&](Context&) {
-    return copy_of({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind);
+    return plane({to, to_pitch}, {from, from_pitch}, width, height, kind);
   });
 }
 PPT_PER_THREAD(cudaMemcpy2D, _ptds, 7)

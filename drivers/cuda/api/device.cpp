@@ -5,8 +5,6 @@
 #include <bit>
 #include <cstdio>
 
-#include "core/hardware/architecture.hpp"
-#include "core/hardware/persisting_l2.hpp"
 #include "drivers/cuda/call.hpp"
 #include "drivers/cuda/context_handles.hpp"
 #include "drivers/cuda/properties.hpp"
@@ -15,8 +13,9 @@ namespace ppt::cuda {
 namespace {
 
 constexpr unsigned kDeviceFlags = 0xFF;
-constexpr unsigned kWaysToWait = 7;  // spin, yield or block
-constexpr unsigned kMapHost = 8;     // always set where addresses are unified
+constexpr unsigned kWaysToWait = 7;    // spin, yield or block
+constexpr unsigned kMapHost = 8;       // always set where addresses are unified
+constexpr unsigned kCoreDumps = 0x60;  // which are taken, and dropped
 
 /// A query whose answer is fixed.
 template <class Value>
@@ -35,12 +34,6 @@ Status describe(int device, const Body& body, const char* name = __builtin_FUNCT
     body(context.gpu());
   };
   return driver_call<Needs::kDevice>(answer_for, name);
-}
-
-void require_limit(unsigned limit, const Gpu& gpu) {
-  require(limit < device::Settings::kLimits && (limit != device::Settings::kSyncDepth ||
-                                                Architecture(gpu.sm_version).has_sync_depth_limit),
-          Status::kUnsupportedLimit);
 }
 
 Status refuse(Status status) {
@@ -97,14 +90,14 @@ PPT_API Status cudaDeviceGetPCIBusId(char* text, int length, int device) {
   return call<Needs::kDevice>([&](Context&) {
     require_device(device);
     require(text != nullptr && length > 0);
-    std::snprintf(text, static_cast<std::size_t>(length), "%s", kBusId);
+    require(std::snprintf(text, static_cast<std::size_t>(length), "%s", kBusId) < length);
   });
 }
 
 PPT_API Status cudaDeviceGetByPCIBusId(int* device, const char* text) {
   return call<Needs::kDevice>([&](Context&) {
     // The domain and the function may be left out, and numbers may have more leading zeros.
-    require(text != nullptr);
+    require(text != nullptr && std::string_view(text).find(':') != std::string_view::npos);
     require(::fnmatch("?(+(0):)*(0)1:+(0)?(.0)", text, FNM_EXTMATCH) == 0, Status::kInvalidDevice);
     pointee(device) = 0;
   });
@@ -113,8 +106,12 @@ PPT_API Status cudaDeviceGetByPCIBusId(int* device, const char* text) {
 PPT_API Status cudaDeviceCanAccessPeer(int* can, int device, int peer) {
   return answer(can, 0, device == 0 ? peer : device);
 }
-PPT_API Status cudaDeviceEnablePeerAccess(int, unsigned) { return refuse(Status::kInvalidDevice); }
-PPT_API Status cudaDeviceDisablePeerAccess(int) { return refuse(Status::kInvalidDevice); }
+PPT_API Status cudaDeviceEnablePeerAccess(int peer, unsigned) {
+  return refuse(peer == 0 ? Status::kPeerAccessUnsupported : Status::kInvalidDevice);
+}
+PPT_API Status cudaDeviceDisablePeerAccess(int peer) {
+  return refuse(peer == 0 ? Status::kPeerAccessNotEnabled : Status::kInvalidDevice);
+}
 PPT_API Status cudaDeviceGetP2PAttribute(int*, int, int, int) {
   return refuse(Status::kInvalidDevice);
 }
@@ -122,12 +119,13 @@ PPT_API Status cudaDeviceGetP2PAttribute(int*, int, int, int) {
 PPT_API Status cudaSetDeviceFlags(unsigned flags) {
   return call([&](Context& context) {
     require(flags <= kDeviceFlags && std::popcount(flags & kWaysToWait) <= 1);
-    context.settings.flags = flags;
+    context.settings.flags = flags & ~kCoreDumps;
   });
 }
 
 PPT_API Status cudaGetDeviceFlags(unsigned* flags) {
-  return call([&](Context& context) { pointee(flags) = context.settings.flags | kMapHost; });
+  return call<Needs::kDevice>(
+      [&](Context& context) { pointee(flags) = context.settings.flags | kMapHost; });
 }
 
 PPT_API Status cudaInitDevice(int device, unsigned device_flags, unsigned flags_are_valid) {
@@ -136,25 +134,20 @@ PPT_API Status cudaInitDevice(int device, unsigned device_flags, unsigned flags_
                                                             : status;
 }
 
-PPT_API Status cudaDeviceSetLimit(unsigned limit, std::size_t value) {
-  constexpr std::size_t kMostStack = 512U << 10U;
+PPT_API Status cudaDeviceSetLimit(device::Limit limit, std::size_t value) {
   return call([&](Context& context) {
-    require_limit(limit, context.gpu());
-    require(limit != device::Settings::kStack || value <= kMostStack);
-    require(limit != device::Settings::kHeap || value <= context.gpu().dram.size.value,
-            Status::kMemoryAllocation);
-    if (limit == device::Settings::kPersistingL2) {
-      value = std::min(value, most_persisting_l2(context.gpu()).value);
-      context.device.set_aside_l2({value});
-    }
-    context.settings.limits.at(limit) = value;
+    require(device::Limits::exists(limit, context.gpu()), Status::kUnsupportedLimit);
+    context.streams.forbid_unsafe_call();
+    device::Limits& limits = context.settings.limits;
+    limits.set(limit, value, context.gpu());
+    if (limit == device::Limit::kPersistingL2) context.device.set_aside_l2({limits[limit]});
   });
 }
 
-PPT_API Status cudaDeviceGetLimit(std::size_t* value, unsigned limit) {
+PPT_API Status cudaDeviceGetLimit(std::size_t* value, device::Limit limit) {
   return call([&](Context& context) {
-    require_limit(limit, context.gpu());
-    pointee(value) = context.settings.limits.at(limit);
+    require(device::Limits::exists(limit, context.gpu()), Status::kUnsupportedLimit);
+    pointee(value) = context.settings.limits[limit];
   });
 }
 
@@ -186,7 +179,6 @@ PPT_API Status cudaDeviceReset() {
   return call<Needs::kDevice>([](Context& context) {
     context.reset();
     context_handles().deactivate_primary();
-    last_error() = Status::kSuccess;
   });
 }
 

@@ -49,11 +49,10 @@ PPT_API Status cudaLogsUnregisterCallback(const void* /*handle*/) { return Statu
 PPT_DRIVER_FORM(cuLogsRegisterCallback, cudaLogsRegisterCallback, 3)
 PPT_DRIVER_FORM(cuLogsUnregisterCallback, cudaLogsUnregisterCallback, 1)
 
+/// A sticky error comes back only with the next call that fails with it. The empty call advances
+/// the program's clocks as any other does.
 PPT_API Status cudaPeekAtLastError() {
-  call<Needs::kNothing>([](const Context* context) {
-    if (context == nullptr || !context->sticky_error()) return;
-    last_error() = status_of(*context->sticky_error());
-  });
+  call<Needs::kNothing>([](const Context*) {});
   return last_error();
 }
 

@@ -35,7 +35,6 @@ struct FunctionAttributes {
 enum class FunctionSetting : int {
   kDynamicShared = 8,
   kCarveout = 9,
-  kNeedsClusters = 10,
   kClusterWidth = 11,
   kClusterHeight = 12,
   kClusterDepth = 13,
@@ -66,7 +65,6 @@ void set_attribute(Function& function, FunctionSetting setting, int value, const
       require(value >= -1 && value <= 100);
       function.preferred_carveout = value;
       break;
-    case kNeedsClusters: clusters.required = up_to(1) == 1 || compiled.required; break;
     case kClusterWidth: clusters.shape.x = cluster_side(); break;
     case kClusterHeight: clusters.shape.y = cluster_side(); break;
     case kClusterDepth: clusters.shape.z = cluster_side(); break;

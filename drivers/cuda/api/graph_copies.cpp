@@ -22,7 +22,8 @@ struct FillParameters {
 namespace {
 
 NodeWork checked(const Site& site, const Copy& copy, std::any description = {}) {
-  if (!copy.empty()) check(copy, site.context.memory);
+  require(!copy.empty());
+  check(copy, site.context.memory);
   return {copy, std::move(description)};
 }
 
@@ -65,7 +66,8 @@ DriverBoxCopy driver_form_of(const Copy& copy, const device::Memory& memory) {
     const bool on_host = found == nullptr || device::is_on_host(found);
     DriverBoxEnd end;
     end.type = on_host ? MemoryType::kHost : MemoryType::kDevice;
-    (on_host ? end.host : end.address) = rows.row(0, 0);
+    if (!copy.from_device && !copy.to_device) end.type = MemoryType::kUnified;  // cudaMemcpyDefault
+    (end.type == MemoryType::kHost ? end.host : end.address) = rows.row(0, 0);
     end.pitch = rows.pitch;
     end.height = pointer_of(rows, copy.box).height;
     return end;

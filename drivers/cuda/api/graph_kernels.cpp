@@ -61,8 +61,15 @@ NodeWork prepared(Context& context, const KernelParameters& parameters, Attribut
   const auto& [function, grid, block, dynamic_shared, arguments] = parameters;
   const Configuration configuration{
       grid, block, dynamic_shared, {}, attributes.data(), static_cast<unsigned>(attributes.size())};
-  KernelLaunch launch = prepare_launch(context, function, configuration, arguments);
-  return {std::move(launch), KernelDetails{std::move(attributes), {}}};
+  // Unlike a launch in CUDA 12, a node has no error of its own for a bad grid or block.
+  require(grid.volume() > 0 && block.volume() > 0);
+  try {
+    KernelLaunch launch = prepare_launch(context, function, configuration, arguments);
+    return {std::move(launch), KernelDetails{std::move(attributes), {}}};
+  } catch (const device::Failure& failure) {
+    require(failure.problem() != device::Problem::kInvalidConfiguration);
+    throw;
+  }
 }
 
 /// Its arguments stay the node's own, and are valid until the node changes.

@@ -22,6 +22,7 @@ struct Instantiation {
 ExecutableHandle instantiate(Context& context, GraphHandle graph, std::uint64_t flags) {
   constexpr std::uint64_t kExclusive = Executable::kFreeOnLaunch | Executable::kDeviceLaunch;
   require(flags < std::uint64_t{2} * Executable::kPriorities && (flags & kExclusive) != kExclusive);
+  context.streams.forbid_unsafe_call();
   return context.graphs.instantiate(graph, flags & ~std::uint64_t{Executable::kUpload});
 }
 
@@ -109,7 +110,10 @@ PPT_DRIVER_FORM(cuGraphUpload, cudaGraphUpload, 2)
 PPT_PER_THREAD(cuGraphUpload, _ptsz, 2)
 
 PPT_API Status cudaGraphExecDestroy(ExecutableHandle executable) {
-  return releasing_call([&](Context& context) { context.graphs.destroy(executable); });
+  return releasing_call([&](Context& context) {
+    context.streams.forbid_unsafe_call();
+    context.graphs.destroy(executable);
+  });
 }
 PPT_DRIVER_FORM(cuGraphExecDestroy, cudaGraphExecDestroy, 1)
 

@@ -11,7 +11,7 @@ struct HostCall {
   void* data;
 
   void operator()() const {
-    unlocked([this] { function(data); });
+    run_host_function([this] { function(data); });
   }
 };
 

@@ -15,17 +15,16 @@ struct PendingConfigurations {
 };
 thread_local PendingConfigurations pending;
 
-bool is_empty(Dim3 size) { return size.x == 0 || size.y == 0 || size.z == 0; }
-
 void launch(Context& context, const void* host, const Configuration& configuration,
             Arguments arguments, bool cooperative) {
   context.streams.at(configuration.stream);
-  // Programs with nothing to do often launch this, and ignore the error. No kernel has failed.
-  if (is_empty(configuration.grid) || is_empty(configuration.block)) {
-    throw Refusal(Status::kInvalidConfiguration, "a grid or a block is empty");
+  try {
+    context.streams.submit(configuration.stream,
+                           prepare_launch(context, host, configuration, arguments, cooperative));
+  } catch (const Error&) {
+    context.streams.spoil_own_capture(configuration.stream);
+    throw;
   }
-  context.streams.submit(configuration.stream,
-                         prepare_launch(context, host, configuration, arguments, cooperative));
 }
 
 }  // namespace
@@ -53,35 +52,41 @@ PPT_API Status __cudaPopCallConfiguration(Dim3* grid, Dim3* block, std::size_t* 
   return Status::kSuccess;
 }
 
-PPT_API Status cudaLaunchKernel(const void* host, Dim3 grid, Dim3 block, void** arguments,
-                                std::size_t dynamic_shared, StreamHandle stream) {
-  return call([&](Context& context) {
+// The runtimes of CUDA 12 and 13 export these three under their own names.
+
+PPT_API Status pptLaunchKernel(const void* host, Dim3 grid, Dim3 block, void** arguments,
+                               std::size_t dynamic_shared, StreamHandle stream) {
+  const auto body = [&](Context& context) {
     launch(context, host, {grid, block, dynamic_shared, stream}, {arguments}, false);
-  });
+  };
+  return call(body, "cudaLaunchKernel");
 }
-PPT_PER_THREAD(cudaLaunchKernel, _ptsz, 6)
+PPT_PER_THREAD(pptLaunchKernel, _ptsz, 6)
 
-PPT_API Status __cudaLaunchKernel(const void* handle, Dim3 grid, Dim3 block, void** arguments,
-                                  std::size_t dynamic_shared, StreamHandle stream) {
-  return cudaLaunchKernel(handle, grid, block, arguments, dynamic_shared, stream);
-}
-PPT_PER_THREAD(__cudaLaunchKernel, _ptsz, 6)
-
-PPT_API Status cudaLaunchCooperativeKernel(const void* host, Dim3 grid, Dim3 block,
-                                           void** arguments, std::size_t dynamic_shared,
-                                           StreamHandle stream) {
-  return call([&](Context& context) {
+PPT_API Status pptLaunchCooperativeKernel(const void* host, Dim3 grid, Dim3 block, void** arguments,
+                                          std::size_t dynamic_shared, StreamHandle stream) {
+  const auto body = [&](Context& context) {
     launch(context, host, {grid, block, dynamic_shared, stream}, {arguments}, true);
-  });
+  };
+  return call(body, "cudaLaunchCooperativeKernel");
 }
-PPT_PER_THREAD(cudaLaunchCooperativeKernel, _ptsz, 6)
+PPT_PER_THREAD(pptLaunchCooperativeKernel, _ptsz, 6)
 
-PPT_API Status cudaLaunchKernelExC(const Configuration* configuration, const void* host,
-                                   void** arguments) {
-  return call(
-      [&](Context& context) { launch(context, host, pointee(configuration), {arguments}, false); });
+PPT_API Status pptLaunchKernelExC(const Configuration* configuration, const void* host,
+                                  void** arguments) {
+  const auto body = [&](Context& context) {
+    launch(context, host, pointee(configuration), {arguments}, false);
+  };
+  return call(body, "cudaLaunchKernelExC");
 }
-PPT_PER_THREAD(cudaLaunchKernelExC, _ptsz, 3)
+PPT_PER_THREAD(pptLaunchKernelExC, _ptsz, 3)
+
+/// CUDA 13 reports a bad grid or block as the driver does, and CUDA 12 by an error of its own.
+PPT_API Status pptLaunchStatus(Status status, int version) {
+  constexpr int kFirstWithDriversError = 13000;
+  if (status != Status::kInvalidConfiguration || version < kFirstWithDriversError) return status;
+  return last_error() = Status::kInvalidValue;
+}
 
 PPT_API Status cuLaunchKernelEx(const DriverConfiguration* given, const void* function,
                                 void** arguments, void** extra) {
@@ -108,9 +113,8 @@ PPT_API Status cuLaunchCooperativeKernel(const void* function, unsigned grid_x, 
                                          unsigned block_z, unsigned dynamic_shared,
                                          StreamHandle stream, void** arguments) {
   const DriverCall scope(__func__);
-  return cudaLaunchCooperativeKernel(function, {grid_x, grid_y, grid_z},
-                                     {block_x, block_y, block_z}, arguments, dynamic_shared,
-                                     stream);
+  return pptLaunchCooperativeKernel(function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z},
+                                    arguments, dynamic_shared, stream);
 }
 PPT_PER_THREAD(cuLaunchCooperativeKernel, _ptsz, 10)
 

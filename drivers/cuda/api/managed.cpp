@@ -66,7 +66,8 @@ std::vector<int> values_of(const device::ManagedMemory& memory, emulator::Addres
 
 void prefetch(Context& context, const void* begin, std::size_t size, Location to,
               StreamHandle stream) {
-  context.streams.at(stream);
+  context.streams.forbid_own_capture(stream);
+  require(size > 0);
   const bool to_device = is_device(to);
   context.memory.require_movable(begin, {size});
   const emulator::AddressRange range = device::range_of(begin, {size});
@@ -88,8 +89,11 @@ enum class MemoryAdvice : int {
 };
 
 PPT_API Status cudaMemPrefetchAsync_v2(const void* begin, std::size_t size, Location to,
-                                       unsigned /*flags*/, StreamHandle stream) {
-  return call([&](Context& context) { prefetch(context, begin, size, to, stream); });
+                                       unsigned flags, StreamHandle stream) {
+  return call([&](Context& context) {
+    require(flags == 0);
+    prefetch(context, begin, size, to, stream);
+  });
 }
 PPT_PER_THREAD(cudaMemPrefetchAsync_v2, _ptsz, 5)
 PPT_DRIVER_FORM(cuMemPrefetchAsync_v2, cudaMemPrefetchAsync_v2, 5)
@@ -143,7 +147,8 @@ PPT_API Status cudaMemAdvise_v2(const void* begin, std::size_t size, MemoryAdvic
                                 Location location) {
   using enum MemoryAdvice;
   return call([&](Context& context) {
-    require(advice >= kSetReadMostly && advice <= kUnsetAccessedBy);
+    require(advice >= kSetReadMostly && advice <= kUnsetAccessedBy && size > 0);
+    context.streams.forbid_unsafe_call();
     // The first two and the fourth ignore the location.
     const bool on_device =
         (advice == kSetPreferredLocation || advice >= kSetAccessedBy) && is_device(location);
@@ -197,7 +202,7 @@ PPT_DRIVER_FORM(cuMemRangeGetAttribute, cudaMemRangeGetAttribute, 5)
 PPT_API Status cudaStreamAttachMemAsync(StreamHandle stream, void* pointer, std::size_t size,
                                         unsigned flags) {
   return call([&](Context& context) {
-    context.streams.at(stream);
+    context.streams.forbid_own_capture(stream);
     require(flags == 1 || flags == 2 || flags == 4);  // to all streams, the host, or this stream
     context.memory.require_managed(pointer, {size});
     const device::Memory::Allocation& whole = *context.memory.find(pointer);

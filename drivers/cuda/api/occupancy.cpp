@@ -19,7 +19,11 @@ using emulator::Dim3;
 std::optional<LaunchShape> shape_for(Context& context, const void* host,
                                      const Configuration& configuration) {
   const Function& function = registry().function(host, context);
-  if (configuration.dynamic_shared > function.most_dynamic_shared(context.gpu()).value)
+  // Unlike a launch, a query lets a kernel have the default amount even if it has opted for less.
+  const Bytes dynamic{configuration.dynamic_shared};
+  const Bytes usual = device::default_shared_limit(context.gpu());
+  if (dynamic > function.most_dynamic_shared(context.gpu()) &&
+      dynamic > usual - std::min(usual, function.static_shared))
     return std::nullopt;
   return shape_of(*function.kernel,
                   unchecked_launch(function, request_of(context, host, configuration)));
@@ -76,7 +80,11 @@ PPT_API Status cudaOccupancyAvailableDynamicSMemPerBlock(std::size_t* size, cons
     for (std::size_t step = std::size_t{1} << 30U; step > 0; step /= 2) {
       if (fits(most + step)) most += step;
     }
-    pointee(size) = most;
+    // The driver overlooks what is reserved for each block, so fewer blocks fit than were asked
+    // for.
+    const Gpu& gpu = context.gpu();
+    pointee(size) = std::min(most + gpu.shared.reserved.value,
+                             registry().function(host, context).most_dynamic_shared(gpu).value);
   });
 }
 

@@ -92,6 +92,7 @@ std::optional<PointerFacts> facts_of(Context& context, const void* pointer) {
   facts.range = facts.mapping = context.memory.device().array_at(address);
   facts.access = kReadWrite;
   facts.pool = context.pools.owner_of(pointer_to(found->begin)).value_or(device::PoolHandle{});
+  if (facts.pool != device::PoolHandle{}) facts.context = ContextHandle::kNone;
   return facts;
 }
 
@@ -105,7 +106,8 @@ void write_attribute(const PointerFacts& facts, PointerAttribute attribute, void
     case kMemoryType: return give(facts.memory_type);
     case kDevicePointer: return give(raw(device::address_of(facts.on_device)));
     case kHostPointer: return give(raw(device::address_of(facts.on_host)));
-    case kSynchronizesCopies: return give_truth(facts.record.synchronizes_copies);
+    case kSynchronizesCopies:
+      return give_truth(facts.record.synchronizes_copies || facts.is_managed);
     case kBufferId:
     case kBlockId: return give(facts.record.id);
     case kIsManaged: return give_truth(facts.is_managed);

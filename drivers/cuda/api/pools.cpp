@@ -50,10 +50,11 @@ void set_amount(Pool& pool, PoolAttribute attribute, Bytes amount) {
   gauge.highest = gauge.current;
 }
 
-/// From a `cudaGraphMemAttributeType`.
+/// From a `cudaGraphMemAttributeType`. What graphs have reserved counts as used until it is
+/// trimmed.
 PoolAttribute attribute_of_graphs(int device, unsigned attribute) {
   using enum PoolAttribute;
-  constexpr std::array kAttributes{kUsed, kMostUsed, kReserved, kMostReserved};
+  constexpr std::array kAttributes{kReserved, kMostReserved, kReserved, kMostReserved};
   require_device(device);
   require(attribute < kAttributes.size());
   return kAttributes.at(attribute);
@@ -162,7 +163,10 @@ PPT_API Status cudaDeviceSetMemPool(int device, PoolHandle pool) {
 PPT_DRIVER_FORM(cuDeviceSetMemPool, cudaDeviceSetMemPool, 2)
 
 PPT_API Status cudaMemPoolTrimTo(PoolHandle pool, std::size_t kept) {
-  return call([&](Context& context) { context.pools.trim(context.pools.at(pool), {kept}); });
+  return call([&](Context& context) {
+    context.streams.forbid_unsafe_call();
+    context.pools.trim(context.pools.at(pool), {kept});
+  });
 }
 PPT_DRIVER_FORM(cuMemPoolTrimTo, cudaMemPoolTrimTo, 2)
 

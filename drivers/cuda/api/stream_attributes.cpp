@@ -9,6 +9,7 @@
 
 #include "core/hardware/architecture.hpp"
 #include "drivers/cuda/call.hpp"
+#include "drivers/cuda/properties.hpp"
 
 namespace ppt::cuda {
 namespace {
@@ -79,9 +80,12 @@ PPT_API Status cudaStreamSetAttribute(StreamHandle handle, Attribute attribute, 
       case kWindow: own.l2_window = l2_window_at(value, context.gpu()); break;
       case kSynchronizationPolicy: own.synchronization_policy = number_at(value, 1, 4); break;
       case kPriority: set_priority(context, stream, value_at<int>(value)); break;
-      case kSyncDomainMap:
-        own.sync_domain_map = value_at<decltype(own.sync_domain_map)>(value);
+      case kSyncDomainMap: {
+        const auto map = value_at<decltype(own.sync_domain_map)>(value);
+        require(std::ranges::max(map) < std::max(sync_domains(context.gpu()), 2U));
+        own.sync_domain_map = map;
         break;
+      }
       case kSyncDomain: own.sync_domain = number_at(value, 0, 1); break;
       default: refuse_attribute();
     }

@@ -1,6 +1,7 @@
 // Streams, and the events and host functions in them.
 
 #include <algorithm>
+#include <utility>
 
 #include "drivers/cuda/api/host_call.hpp"
 
@@ -60,6 +61,7 @@ PPT_PER_THREAD(cudaStreamGetPriority, _ptsz, 2)
 
 PPT_API Status cudaStreamGetFlags(StreamHandle stream, unsigned* flags) {
   return call([&](Context& context) {
+    context.streams.forbid_own_capture(stream);
     pointee(flags) = context.streams.at(stream).blocking ? 0 : kNonBlocking;
   });
 }
@@ -67,7 +69,7 @@ PPT_PER_THREAD(cudaStreamGetFlags, _ptsz, 2)
 
 PPT_API Status cudaStreamGetDevice(StreamHandle stream, int* device) {
   return call([&](Context& context) {
-    context.streams.at(stream);
+    context.streams.forbid_own_capture(stream);
     pointee(device) = 0;
   });
 }
@@ -75,7 +77,7 @@ PPT_PER_THREAD(cudaStreamGetDevice, _ptsz, 2)
 
 PPT_API Status cudaStreamGetId(StreamHandle stream, std::uint64_t* id) {
   return call([&](Context& context) {
-    context.streams.at(stream);
+    context.streams.forbid_own_capture(stream);
     pointee(id) = static_cast<std::uint64_t>(context.streams.resolve(stream));
   });
 }
@@ -109,7 +111,7 @@ PPT_API Status cudaStreamAddCallback(StreamHandle stream,
     const auto run = [=, &context] {
       const std::optional<device::Problem> fault = context.device.fault();
       const Status status = fault ? status_of(*fault) : Status::kSuccess;
-      unlocked([&] { callback(stream, status, data); });
+      run_host_function([&] { callback(stream, status, data); });
     };
     context.streams.submit(stream, device::HostFunction{run, true});
   });
@@ -155,11 +157,20 @@ PPT_API Status cudaStreamWaitEvent(StreamHandle stream, EventHandle handle, unsi
 PPT_PER_THREAD(cudaStreamWaitEvent, _ptsz, 3)
 
 PPT_API Status cudaEventSynchronize(EventHandle event) {
-  return call([&](Context& context) { context.synchronize(event); });
+  return call([&](Context& context) {
+    context.streams.forbid_waiting_for(event);
+    context.synchronize(event);
+  });
 }
 
 PPT_API Status cudaEventQuery(EventHandle event) {
-  return when_ready({event}, [&](Context& context) { context.synchronize(event); });
+  const bool was_inside = std::exchange(is_in_host_function(), false);  // which may ask this
+  const Status status = when_ready({event}, [&](Context& context) {
+    context.streams.forbid_waiting_for(event);
+    context.synchronize(event);
+  });
+  is_in_host_function() = was_inside;
+  return status;
 }
 
 PPT_API Status cudaEventElapsedTime(float* milliseconds, EventHandle start, EventHandle end) {

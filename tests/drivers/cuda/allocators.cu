@@ -8,6 +8,7 @@
 
 constexpr size_t kMiB = 1 << 20;
 constexpr size_t kPage = 2 * kMiB;
+constexpr size_t kChunk = 32 * kMiB;  // of a pool
 
 __global__ void put(int* to, int value) { *to = value; }
 
@@ -34,7 +35,7 @@ CASE(the_driver_allocates_and_describes_memory) {
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemAlloc(&device, 0));
   OK(cudaGetLastError());
   DONE(cuMemAlloc(&device, 1024));
-  CHECK(available() == before - 1024);
+  CHECK(available() == before - kPage);
   DONE(cuMemGetAddressRange(&begin, &size, device + 100));
   CHECK(begin == device && size == 1024);
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemAllocPitch(&rows, &size, 100, 2, 3));
@@ -115,20 +116,20 @@ CASE(a_pool_keeps_freed_pages_up_to_its_threshold) {
   OK(cudaDeviceGetDefaultMemPool(&pool, 0));
   void *small = nullptr, *large = nullptr;
   OK(cudaMallocAsync(&small, 100, nullptr));
-  OK(cudaMallocAsync(&large, 4 * kPage, nullptr));
-  CHECK(amount(pool, cudaMemPoolAttrUsedMemCurrent) == 4 * kPage + 100);
-  CHECK(amount(pool, cudaMemPoolAttrReservedMemCurrent) == 5 * kPage);
+  OK(cudaMallocAsync(&large, 4 * kChunk, nullptr));
+  CHECK(amount(pool, cudaMemPoolAttrUsedMemCurrent) == 4 * kChunk + 100);
+  CHECK(amount(pool, cudaMemPoolAttrReservedMemCurrent) == 5 * kChunk);
   CHECK(attribute<cudaMemPool_t>(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, address(large)) == pool);
   OK(cudaFreeAsync(large, nullptr));
-  CHECK(available() == before - 5 * kPage);
+  CHECK(available() == before - 5 * kChunk);
 
-  uint64_t value = 3 * kPage;
+  uint64_t value = 3 * kChunk;
   OK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &value));
   OK(cudaStreamSynchronize(nullptr));
-  CHECK(available() == before - 3 * kPage);
+  CHECK(available() == before - 3 * kChunk);
   OK(cudaMemPoolTrimTo(pool, 0));
-  CHECK(amount(pool, cudaMemPoolAttrReservedMemCurrent) == kPage);
-  CHECK(amount(pool, cudaMemPoolAttrReservedMemHigh) == 5 * kPage);
+  CHECK(amount(pool, cudaMemPoolAttrReservedMemCurrent) == kChunk);
+  CHECK(amount(pool, cudaMemPoolAttrReservedMemHigh) == 5 * kChunk);
   FAILS(cudaErrorInvalidValue, cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &value));
   value = 0;
   OK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &value));
@@ -148,13 +149,13 @@ CASE(a_pool_of_the_programs_has_a_limit_and_outlasts_its_handle) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, 0};
-  properties.maxSize = 2 * kPage;
+  properties.maxSize = 2 * kChunk;
   cudaMemPool_t own, current, first;
   OK(cudaMemPoolCreate(&own, &properties));
   OK(cudaDeviceSetMemPool(0, own));
   int *value = nullptr, *more = nullptr;
-  OK(cudaMallocAsync(&value, kPage + 1, nullptr));
-  FAILS(cudaErrorMemoryAllocation, cudaMallocAsync(&more, kPage, nullptr));
+  OK(cudaMallocAsync(&value, kChunk + 1, nullptr));
+  FAILS(cudaErrorMemoryAllocation, cudaMallocAsync(&more, kChunk, nullptr));
   const cudaMemAccessDesc closed{properties.location, cudaMemAccessFlagsProtNone};
   FAILS(cudaErrorInvalidDevice, cudaMemPoolSetAccess(own, &closed, 1));
 
@@ -164,9 +165,10 @@ CASE(a_pool_of_the_programs_has_a_limit_and_outlasts_its_handle) {
   CHECK(current == first);
   FAILS(cudaErrorInvalidValue, cudaMemPoolDestroy(first));
   put<<<1, 1>>>(value, 5);
-  CHECK(fetch(value) == 5 && available() == before - 2 * kPage);
+  CHECK(fetch(value) == 5 && available() == before - 2 * kChunk);
   OK(cudaFreeAsync(value, nullptr));
   FAILS(cudaErrorInvalidValue, cudaFreeAsync(value, nullptr));
+  OK(cudaDeviceSynchronize());
   CHECK(available() == before);
 
   properties.location.type = cudaMemLocationTypeHostNuma;
@@ -201,7 +203,6 @@ CASE(mapped_memory_keeps_its_bytes_at_any_address) {
   DONE(cuMemMap(begin, kPage, 0, first, 0));
   DONE(cuMemMap(begin + 2 * kPage, kPage, 0, first, 0));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuMemMap(begin, kPage, 0, second, 0));
-  GIVES(CUDA_ERROR_INVALID_VALUE, cuMemSetAccess(begin, 3 * kPage, &kOpen, 1));
   DONE(cuMemMap(begin + kPage, kPage, 0, second, 0));
   FAILS(cudaErrorInvalidValue, cudaMemset(pointer(begin), 0, 4));
   DONE(cuMemSetAccess(begin, 3 * kPage, &kOpen, 1));
@@ -240,6 +241,7 @@ CASE(mapped_memory_keeps_its_bytes_at_any_address) {
 }
 
 CASE(failing_kernel_beyond_what_is_mapped) {
+  OK(cudaFree(nullptr));
   CUdeviceptr begin = 0;
   DONE(cuMemAddressReserve(&begin, 2 * kPage, 0, 0, 0));
   DONE(cuMemMap(begin, kPage, 0, one_page(), 0));

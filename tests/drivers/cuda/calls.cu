@@ -116,7 +116,7 @@ CASE(functions_have_attributes_and_occupancy) {
   CHECK(blocks(32, 80 << 10) == 0);
   size_t room = 0;
   OK(cudaOccupancyAvailableDynamicSMemPerBlock(&room, through_shared, 4, 32));
-  CHECK(room == 39 << 10);
+  CHECK(room == 40 << 10);  // as on a card, it overlooks the reserved KiB
   int grid = 0, threads = 0;
   OK(cudaOccupancyMaxPotentialBlockSize(&grid, &threads, add));
   CHECK(threads == 1024 && grid == 2 * 108);
@@ -202,6 +202,7 @@ CASE(bad_copies_are_refused_and_change_nothing) {
   FAILS(cudaErrorInvalidValue, cudaMemcpy(host, other, 8, cudaMemcpyDeviceToHost));
   FAILS(cudaErrorInvalidValue, cudaMemcpy(nullptr, device, 8, cudaMemcpyDeviceToHost));
   FAILS(cudaErrorInvalidValue, cudaMemset(host, 0, 8));
+  // A card's driver overflows on these two, and the fill faults.
   FAILS(cudaErrorInvalidValue, cudaMemset(device, 1, SIZE_MAX));
   FAILS(cudaErrorInvalidValue, cudaMemset2D(device, 1ULL << 63, 1, 4, 3));
   FAILS(cudaErrorInvalidMemcpyDirection, cudaMemcpy(device, host, 4, cudaMemcpyKind(7)));
@@ -321,7 +322,7 @@ CASE(streams_keep_order_and_refuse_stale_handles) {
   CHECK(*value == 34);
   OK(cudaStreamQuery(cudaStreamPerThread));
   OK(cudaStreamDestroy(stream));
-  FAILS(cudaErrorInvalidResourceHandle, cudaStreamQuery(stream));
+  FAILS(cudaErrorInvalidResourceHandle, cudaStreamQuery(stream));  // a crash on a card
 
   cudaEvent_t timed, untimed;
   float time = 0;
@@ -423,8 +424,12 @@ CASE(the_mode_of_a_capture_says_what_threads_may_do) {
   on_another_thread([&] {
     void* more = nullptr;
     FAILS(cudaErrorStreamCaptureUnsupported, cudaMalloc(&more, 4));
-    FAILS(cudaErrorStreamCaptureWrongThread, cudaStreamEndCapture(stream, &graph));
+    FAILS(cudaErrorStreamCaptureInvalidated, cudaStreamEndCapture(stream, &graph));
   });
+
+  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  on_another_thread(
+      [&] { FAILS(cudaErrorStreamCaptureWrongThread, cudaStreamEndCapture(stream, &graph)); });
 }
 
 CASE(a_captured_graph_is_updated_by_one_of_the_same_shape) {

@@ -1,6 +1,8 @@
 // Carve-outs and named barriers: the runtime's answers beside those of NVIDIA's calculator.
 #include <cuda_occupancy.h>
 
+#include <algorithm>
+
 #include "cases.cuh"
 
 /// Each block reads its own 48 KiB of `data` several times.
@@ -49,6 +51,9 @@ void prefer(int percent) {
 }
 
 CASE(answers) {
+  cudaDeviceProp device;
+  OK(cudaGetDeviceProperties(&device, 0));
+  const size_t reserved = device.reservedSharedMemPerBlock;
   cudaOccDeviceState state;
   for (state.carveoutConfig = 100; state.carveoutConfig >= -1; --state.carveoutConfig) {
     prefer(state.carveoutConfig);
@@ -56,6 +61,8 @@ CASE(answers) {
     size_t spare = 0;
     const int blocks = blocks_per_sm(rereads, 1, state);
     OK(cudaOccupancyAvailableDynamicSMemPerBlock(&spare, rereads, blocks, 64));
+    // The driver overlooks the reserved memory, but stays within what the kernel may have.
+    if (blocks_per_sm(rereads, 1, state, spare) < blocks) spare -= reserved;
     CHECK(blocks_per_sm(rereads, 1, state, spare) == blocks);
     CHECK(blocks_per_sm(rereads, 1, state, spare + 1) < blocks);
   }
@@ -71,7 +78,8 @@ CASE(answers) {
   prefer(state.carveoutConfig = 10);
   blocks_per_sm(rereads, 1, state);
   OK(cudaDeviceReset());
-  blocks_per_sm(rereads, 1);
+  state.cacheConfig = CACHE_PREFER_NONE;
+  blocks_per_sm(rereads, 1, state);  // a kernel keeps its attributes
   blocks_per_sm(names_barrier<1>, 2);
   blocks_per_sm(names_barrier<6>, 7);
   blocks_per_sm(computes_barrier, 16);

@@ -26,8 +26,7 @@ __global__ void launch_shapes(int* to) {
   };
   void* const buffer = cudaGetParameterBuffer(alignof(Parameters), sizeof(Parameters));
   *static_cast<Parameters*>(buffer) = {to + 1, 4, 5e5};
-  cudaLaunchDevice((void*)note_shape, buffer, dim3(4, 3, 2), dim3(7, 6, 5), 64,
-                   cudaStreamTailLaunch);
+  cudaLaunchDevice((void*)note_shape, buffer, dim3(4, 3, 2), dim3(7, 6, 5), 64, 0);
 }
 
 CASE(shapes) {
@@ -47,11 +46,11 @@ __device__ int four() { return 4; }
 __device__ int (*digit_source)() = four;
 
 __global__ void top(long long* log) {
+  *log = *log * 10 + 1;
   append<<<1, 1, 0, cudaStreamTailLaunch>>>(log, 5);
   append<<<1, 1, 0, cudaStreamTailLaunch>>>(log, 6);
   middle<<<1, 1>>>(log);
   appender<<<1, 1>>>(log, digit_source());
-  *log = *log * 10 + 1;
 }
 
 CASE(order) {
@@ -61,6 +60,7 @@ CASE(order) {
   CHECK(fetch(log) == 1234567);
 }
 
+// On an H100, such a node ends before its children, so their order is lost.
 CASE(captured) {
   long long* const log = on_device<long long>(1);
   cudaGraph_t graph;
@@ -86,11 +86,11 @@ __global__ void descend(int* found) {
 
 CASE(chains) {
   int* const found = on_device<int>(3);
-  OK(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 8));
+  OK(cudaDeviceSetLimit(cudaLimitDevRuntimePendingLaunchCount, 8));  // which becomes 32
   for (int i = 0; i < 4; ++i) count_down<<<1, 1>>>(found + 2, 10);
   descend<<<1, 1>>>(found);
   CHECK(fetch(found + 2) == 40);
-  CHECK(fetch(found) == 9 && fetch(found + 1) == cudaErrorLaunchPendingCountExceeded);
+  CHECK(fetch(found) == 33 && fetch(found + 1) == cudaErrorLaunchPendingCountExceeded);
 }
 
 __global__ void rest() { __nanosleep(100'000); }
@@ -133,6 +133,7 @@ __global__ void move_bytes(char* to) {
   release<<<1, 1, 0, cudaStreamTailLaunch>>>(own);
 }
 
+// On an H100 with CUDA 13.0, a kernel's fills write zeros, whatever their value.
 CASE(copies) {
   struct Text {
     char letters[8];

@@ -68,7 +68,7 @@ CASE(each_thread_has_a_stack_of_contexts_and_the_runtime_uses_the_primary_one) {
   DONE(cuCtxPopCurrent(&popped));
   CHECK(popped == own && current() == primary);
   DONE(cuCtxDestroy(own));
-  GIVES(CUDA_ERROR_INVALID_CONTEXT, cuCtxSetCurrent(own));
+  GIVES(CUDA_ERROR_INVALID_CONTEXT, cuCtxSetCurrent(own));  // undefined on a card
 }
 
 CASE(memory_lasts_until_the_last_context_goes) {
@@ -76,9 +76,9 @@ CASE(memory_lasts_until_the_last_context_goes) {
   const CUcontext first = new_context();
   const size_t all = free_bytes();
   CUdeviceptr memory = 0;
-  DONE(cuMemAlloc(&memory, 1 << 20));
+  DONE(cuMemAlloc(&memory, 2 << 20));
   DONE(cuCtxDestroy(new_context()));
-  CHECK(free_bytes() == all - (1 << 20));
+  CHECK(free_bytes() == all - (2 << 20));
   DONE(cuCtxDestroy(first));
   new_context();
   CHECK(free_bytes() == all);

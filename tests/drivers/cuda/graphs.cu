@@ -263,6 +263,7 @@ CASE(a_captured_allocation_takes_room_from_its_launch_until_it_is_freed) {
   OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   FAILS(cudaErrorInvalidValue, cudaFreeAsync(outside, stream));
   OK(cudaMallocAsync(&scratch, kSize, stream));
+  OK(cudaMemsetAsync(scratch, 0, 4, stream));
   append<<<1, 1, 0, stream>>>(scratch, 7);
   OK(cudaMemcpyAsync(outside, scratch, 4, cudaMemcpyDefault, stream));
   OK(cudaFreeAsync(scratch, stream));
@@ -278,7 +279,7 @@ CASE(a_captured_allocation_takes_room_from_its_launch_until_it_is_freed) {
   CHECK(fetch(kept) == 7 && graph_memory(cudaGraphMemAttrUsedMemHigh) == kSize);
   FAILS(cudaErrorInvalidValue, cudaGraphLaunch(executable, stream));
   OK(cudaFreeAsync(kept, stream));
-  CHECK(graph_memory(cudaGraphMemAttrUsedMemCurrent) == 0);
+  CHECK(graph_memory(cudaGraphMemAttrUsedMemCurrent) == kSize);
   CHECK(graph_memory(cudaGraphMemAttrReservedMemCurrent) == kSize);
   OK(cudaMalloc(&scratch, kSize));
   FAILS(cudaErrorMemoryAllocation, cudaGraphLaunch(executable, stream));
@@ -308,7 +309,7 @@ CASE(one_graph_frees_what_another_allocates) {
   const cudaGraphExec_t allocates = instance_of(maker), frees = instance_of(user);
   FAILS(cudaErrorInvalidValue, cudaGraphLaunch(frees, nullptr));
   for (const cudaGraphExec_t one : {allocates, frees, allocates}) OK(cudaGraphLaunch(one, nullptr));
-  CHECK(graph_memory(cudaGraphMemAttrUsedMemCurrent) == 64);
+  CHECK(graph_memory(cudaGraphMemAttrUsedMemCurrent) == 32 << 20);  // a whole chunk
 }
 
 CASE(a_user_object_lasts_as_long_as_any_graph_that_holds_it) {
@@ -318,7 +319,7 @@ CASE(a_user_object_lasts_as_long_as_any_graph_that_holds_it) {
   OK(cudaUserObjectCreate(&object, &destroyed, destroy, 2, cudaUserObjectNoDestructorSync));
   const cudaGraph_t graph = new_graph();
   OK(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove));
-  FAILS(cudaErrorInvalidValue, cudaUserObjectRelease(object, 2));
+  FAILS(cudaErrorInvalidValue, cudaUserObjectRelease(object, 2));  // undefined on a card
   OK(cudaUserObjectRelease(object));
   const cudaGraphExec_t executable = instance_of(graph);
   OK(cudaGraphLaunch(executable, nullptr));
@@ -339,14 +340,17 @@ CASE(the_driver_builds_the_same_graphs) {
   CUgraphNodeParams any{CU_GRAPH_NODE_TYPE_KERNEL};
   any.kernel = {nullptr, 1, 1, 1, 1, 1, 1, 0, two.arguments};
   OK(cudaGetKernel(&any.kernel.kern, append));
-  const CUgraphEdgeData early{0, 0, CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
-  DONE(cuGraphAddNode_v2(&kernel, graph, &fill, &early, 1, &any));
+  const CUgraphEdgeData early{CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 0,
+                              CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphAddNode_v2(&kernel, graph, &fill, &early, 1, &any));
+  const CUgraphNode first = add(graph, on_device<int>(1), 1, {fill});
+  DONE(cuGraphAddNode_v2(&kernel, graph, &first, &early, 1, &any));
   size_t count = 1;
   GIVES(CUDA_ERROR_LOSSY_QUERY, cuGraphNodeGetDependencies_v2(kernel, &copy, nullptr, &count));
   OK(cudaGraphAddMemcpyNode1D(&copy, graph, &kernel, 1, &on_host, value, 4, cudaMemcpyDefault));
   CUDA_MEMCPY3D box;
   DONE(cuGraphMemcpyNodeGetParams(copy, &box));
-  CHECK(box.dstHost == &on_host && box.srcMemoryType == CU_MEMORYTYPE_DEVICE);
+  CHECK(box.dstDevice == CUdeviceptr(&on_host) && box.srcMemoryType == CU_MEMORYTYPE_UNIFIED);
   DONE(cuGraphMemcpyNodeSetParams(copy, &box));
   GIVES(CUDA_ERROR_INVALID_VALUE, cuGraphMemsetNodeSetParams(copy, &filled));
   OK(cudaGetLastError());
@@ -364,6 +368,7 @@ float time_of(cudaGraph_t graph) {
   OK(cudaEventRecord(start));
   OK(cudaGraphLaunch(instance_of(graph), nullptr));
   OK(cudaEventRecord(end));
+  OK(cudaEventSynchronize(end));
   float milliseconds = 0;
   OK(cudaEventElapsedTime(&milliseconds, start, end));
   return milliseconds;

@@ -28,6 +28,7 @@ __global__ void every_hint(int* data, unsigned bytes, float share) {
   asm volatile("prefetch.tensormap [%0]; cp.async.bulk.prefetch.L2.global [%0], 256;" ::"l"(data));
   asm volatile("cp.async.bulk.prefetch.L2.global.L2::cache_hint [%0], %1, %2;" ::"l"(data),
                "r"(bytes), "l"(policy));
+  // `data` is no tensor map, which only a card notices.
   asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global [%0, {%1}];" ::"l"(data), "r"(bytes));
 #endif
   own[1] = value;
@@ -69,7 +70,9 @@ CASE(attributes) {
   cudaDeviceProp device;
   OK(cudaGetDeviceProperties(&device, 0));
   size_t granted = 0;
-  OK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, device.l2CacheSize));
+  FAILS(cudaErrorInvalidValue,
+        cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, device.l2CacheSize));
+  OK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, device.persistingL2CacheMaxSize));
   OK(cudaDeviceGetLimit(&granted, cudaLimitPersistingL2CacheSize));
   CHECK(granted > 0 && granted < device.l2CacheSize && granted == device.persistingL2CacheMaxSize);
 
@@ -94,7 +97,7 @@ CASE(attributes) {
   OK(cudaStreamGetAttribute(second, cudaStreamAttributeAccessPolicyWindow, &value));
   CHECK(priority == -2 && value.accessPolicyWindow.hitRatio == 0.25F);
   OK(cudaStreamGetAttribute(second, cudaStreamAttributeSynchronizationPolicy, &value));
-  CHECK(value.syncPolicy == cudaSyncPolicyAuto);
+  CHECK(int(value.syncPolicy) == -1);  // none was set
 }
 
 /// Reads one word of each line of 2 MiB, and only then of a table of 256 KiB.
@@ -117,7 +120,8 @@ CASE(windows) {
   };
   const cudaStreamAttrValue whole = window_over(table, 256 << 10);
   OK(cudaStreamSetAttribute(0, cudaStreamAttributeAccessPolicyWindow, &whole));
-  twice();  // nothing is set aside yet
+  OK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 0));
+  twice();
   OK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 256 << 10));
   twice();
   twice();
@@ -125,5 +129,15 @@ CASE(windows) {
   attribute.val = window_over(table, 256 << 10, 0.5F);
   config.numAttrs = 1;
   twice();
+  OK(cudaDeviceSynchronize());
+}
+
+CASE(window_with_no_limit) {
+  int *stream = nullptr, *table = nullptr;
+  OK(cudaMalloc(&stream, 2 << 20));
+  OK(cudaMalloc(&table, 256 << 10));
+  const cudaStreamAttrValue half = window_over(table, 128 << 10);
+  OK(cudaStreamSetAttribute(0, cudaStreamAttributeAccessPolicyWindow, &half));
+  for (int i = 0; i < 2; ++i) stream_then_look_up<<<1, 256>>>(stream, table, table);
   OK(cudaDeviceSynchronize());
 }

@@ -89,26 +89,29 @@ CASE(small_overrun) {
   OK(cudaDeviceSynchronize());
 }
 
+constexpr cudaError_t kBadShape =
+    CUDART_VERSION < 13000 ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue;
+
 CASE(bad_launches) {
   int* value = on_device<int>(1);
   add<<<1, 1025>>>(value, 1);
-  CHECK(cudaGetLastError() == cudaErrorInvalidConfiguration);
+  CHECK(cudaGetLastError() == kBadShape);
   add<<<dim3(1, 65536), 1>>>(value, 1);
-  CHECK(cudaGetLastError() == cudaErrorInvalidConfiguration);
+  CHECK(cudaGetLastError() == kBadShape);
   add<<<1, 1, 49 << 10>>>(value, 1);
   CHECK(cudaGetLastError() == cudaErrorInvalidValue);
   bounded<<<1, 129>>>();
   CHECK(cudaGetLastError() == cudaErrorInvalidValue);
   FAILS(cudaErrorCooperativeLaunchTooLarge,
         cudaLaunchCooperativeKernel(bounded, (108 * 16) + 1, 128, nullptr));
-  FAILS(cudaErrorInvalidDeviceFunction, cudaLaunchKernel(value, 1, 1, nullptr));
+  FAILS(cudaErrorInvalidResourceHandle, cudaLaunchKernel(value, 1, 1, nullptr));
   add<<<1, 1>>>(value, 1);
   CHECK(fetch(value) == 1);
 }
 
 CASE(empty_grid) {
   add<<<0, 32>>>(nullptr, 1);
-  CHECK(cudaGetLastError() == cudaErrorInvalidConfiguration);
+  CHECK(cudaGetLastError() == kBadShape);
 }
 
 CASE(printing) {

@@ -27,7 +27,7 @@ def test_for_a_later_gpu_the_ptx_is_linked_with_the_device_runtimes_machine_code
 
 
 def test_sample_runs_every_launch_of_a_kernel_that_launches(cuda):
-    assert len(run(cuda, "chains", options=["--sample"]).kernels) == 4 * 10 + 9
+    assert len(run(cuda, "chains", options=["--sample"]).kernels) == 4 * 10 + 33
 
 
 def test_children_overlap_as_their_streams_allow_also_in_a_trace(cuda, ppt):

@@ -48,3 +48,9 @@ def test_a_window_keeps_its_table_in_l2_until_a_reset(cuda, ppt, way):
     # still has to read them, and the last window keeps half.
     of_table = [kernel["memory"]["dram_read_sectors"] - 16384 for kernel in kernels]
     assert of_table == pytest.approx([2048, 2048, 2048, 0, 0, 0, 2048, 1024], abs=20)
+
+
+def test_a_part_of_l2_is_set_aside_from_the_start(cuda):
+    # Three sixteenths of 1 MiB hold the window's half of the table.
+    kernels = kernels_of(cuda, "window_with_no_limit", options=SMALL_L2)
+    assert [kernel["memory"]["dram_read_sectors"] - 16384 for kernel in kernels] == [2048, 1024]
