@@ -8,7 +8,7 @@
 namespace ppt::emulator::operations {
 namespace {
 
-/// Each 16 bits of an element outside the tensor, if the fill is NaN. Others measured it on a B200.
+/// Each 16 bits of an element outside the tensor, if the fill is NaN.
 constexpr std::uint16_t kNanFill = 0x7FF7;
 constexpr std::uint32_t kAllBytes = 0xFFFF;
 
@@ -28,13 +28,13 @@ ElementReduction reduction_of(BulkCopy::Reduction reduction, TensorType type) {
   throw BadCopy("its elements' type has no such reduction");
 }
 
-/// The TMA unit rounds to the nearest, with ties to even.
-void round_to_tf32(std::span<std::byte, kChunkBytes> chunk, bool flushes) {
+/// The TMA unit rounds to the nearest, with ties to even. It flushes nothing, in either type.
+void round_to_tf32(std::span<std::byte, kChunkBytes> chunk) {
   constexpr unsigned kDroppedBits = 13;
   std::array<float, kChunkBytes / sizeof(float)> values{};
   std::memcpy(values.data(), chunk.data(), kChunkBytes);
   for (float& value : values) {
-    const std::uint32_t bits = narrow(flushes ? flush_denormal(value) : value, kTensorFloat);
+    const std::uint32_t bits = narrow(value, kTensorFloat);
     value = std::bit_cast<float>(bits << kDroppedBits);
   }
   std::memcpy(chunk.data(), values.data(), kChunkBytes);
@@ -100,7 +100,7 @@ void BoxRows::load(Box::Row row, const std::byte* from, std::byte* shared) const
     } else {
       Chunk loaded{};
       std::memcpy(loaded.data(), from, bytes);
-      if (map_.rounds_to_tf32) round_to_tf32(loaded, map_.type == TensorType::kF32Flushing);
+      if (map_.rounds_to_tf32) round_to_tf32(loaded);
       std::memcpy(chunk.data(), loaded.data(), is_padded(map_.type) ? kChunkBytes : bytes);
     }
     flip(at, chunk);

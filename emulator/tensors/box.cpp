@@ -15,8 +15,7 @@ using Coordinates = TensorMap::ByDimension<std::int64_t>;
 /// No block has this much shared memory, and below it no size in a Box overflows.
 constexpr std::uint64_t kMostBoxBytes = 1U << 24U;
 
-/// An interleaved tensor's innermost dimension counts slices of channels, as the sizes that the
-/// driver works out for it show.
+/// An interleaved tensor's innermost dimension counts slices of channels.
 std::int64_t element_bits(const TensorMap& map) {
   return map.interleave != 0 ? 8 * map.interleave : bits_of(map.type);
 }
@@ -26,6 +25,9 @@ std::uint32_t step_of(const TensorMap& map, unsigned dimension) {
 }
 
 std::uint32_t elements_along(const TensorMap& map, unsigned dimension) {
+  // The last dimension but one picks an interleaved tensor's channels, and a box has only one slice
+  // of those, whatever its map says.
+  if (map.interleave != 0 && dimension + 2 == map.rank) return 1;
   return static_cast<std::uint32_t>(divide_up(map.box[dimension], step_of(map, dimension)));
 }
 
@@ -71,6 +73,12 @@ void check_alignment(const TensorMap& map, const BoxRequest& request) {
     throw BadCopy(fmt::format("its innermost coordinate, {}, is not at a multiple of 16 bytes",
                               request.coordinates[0]));
   }
+}
+
+/// A store writes whole chunks, also where a row of the tensor ends within one.
+std::uint32_t stored_end(const TensorMap& map, std::uint32_t end) {
+  if (is_padded(map.type) || map.interleave != 0) return end;
+  return static_cast<std::uint32_t>(round_up(end, 8 * kChunkBytes / bits_of(map.type)));
 }
 
 void check_store(const TensorMap& map, const BoxRequest& request) {
@@ -169,7 +177,7 @@ class RowWriter {
       if (base[i + 1] < end) return;
       base[i + 1] = corner_along(map_.lower_corner, i, walked);
     }
-    ++base[map_.rank - 1];
+    base[map_.rank - 1] += map_.steps[map_.rank - 1];
   }
 
   const TensorMap& map_;
@@ -188,6 +196,7 @@ PlacedShape place_box(const TensorMap& map, const BoxRequest& request) {
   PlacedShape placed{{request.mode}, map.address};
   placed.origin += static_cast<std::uint64_t>(request.coordinates[0] * element_bits(map) / 8);
   placed.shape.inside[0] = inside_along(map, 0, request.coordinates[0]);
+  if (request.stores) placed.shape.inside[0].end = stored_end(map, placed.shape.inside[0].end);
   if (request.mode != BoxMode::kTiled) {
     placed.shape.coordinates = request.coordinates;
     placed.shape.offsets = request.offsets;

@@ -9,7 +9,7 @@ namespace {
 using namespace map_fields;
 
 constexpr unsigned kStrideUnit = 16;
-/// The driver marks tensors of this size and above.
+/// For Blackwell, the driver marks tensors of this size and above.
 constexpr std::uint64_t kLargeTensor = 128U << 10U;
 constexpr MapField kBoxBytes{0x40};
 constexpr MapField kSwizzlePeriod{0x48};
@@ -39,16 +39,15 @@ class Words {
   std::array<std::uint32_t, TensorMap::kBytes / 4> words_{};
 };
 
-void set_derived_words(const TensorMap& map, Words& words) {
-  const std::uint64_t element = map.interleave != 0 ? map.interleave : bits_of(map.type) / 8;
-  std::uint64_t tensor = element;
-  std::uint64_t box = element;
-  for (unsigned i = 0; i < map.rank; ++i) {
-    tensor *= map.sizes[i];
-    box *= map.box[i] / map.steps[i];
-  }
-  words.mark(kIsLarge, tensor >= kLargeTensor);
-  words.set(kBoxBytes, map.is_im2col ? element * map.box[0] * map.pixels : box);
+std::uint64_t nominal_element_bytes(const TensorMap& map, bool for_blackwell) {
+  return for_blackwell && map.interleave != 0 ? map.interleave : bits_of(map.type) / 8;
+}
+
+void set_derived_words(const TensorMap& map, bool for_blackwell, Words& words) {
+  std::uint64_t tensor = nominal_element_bytes(map, for_blackwell);
+  for (unsigned i = 0; i < map.rank; ++i) tensor *= map.sizes[i];
+  words.mark(kIsLarge, for_blackwell && tensor >= kLargeTensor);
+  words.set(kBoxBytes, map.nominal_box_bytes(for_blackwell));
   words.set(kSwizzlePeriod, map.swizzle == 0 ? 16 : 8 * map.swizzle);
 }
 
@@ -88,7 +87,14 @@ TensorMap TensorMap::decode(std::span<const std::byte, kUsedBytes> bytes) {
   return map;
 }
 
-std::array<std::byte, TensorMap::kBytes> TensorMap::encode() const {
+std::uint64_t TensorMap::nominal_box_bytes(bool for_blackwell) const {
+  std::uint64_t bytes = nominal_element_bytes(*this, for_blackwell);
+  if (is_im2col) return bytes * box[0] * pixels;
+  for (unsigned i = 0; i < rank; ++i) bytes *= box[i] / steps[i];
+  return bytes;
+}
+
+std::array<std::byte, TensorMap::kBytes> TensorMap::encode(bool for_blackwell) const {
   Words words(std::as_bytes(std::span(&address, 1)));
   words.mark(kIm2col, is_im2col);
   words.set(kRank, rank - 1);
@@ -112,7 +118,7 @@ std::array<std::byte, TensorMap::kBytes> TensorMap::encode() const {
     words.set(kUpperCorner, upper_corner);
     words.set(kPixels, pixels - 1);
   }
-  set_derived_words(*this, words);
+  set_derived_words(*this, for_blackwell, words);
   return words.bytes();
 }
 

@@ -6,8 +6,8 @@
 #include <stdexcept>
 
 // The 128 bytes of a `CUtensorMap`. NVIDIA calls them opaque, but machine code patches them with
-// plain stores. The layout is the one that Meta's ptxv project measured on a GB300, and it agrees
-// with what ptxas makes of `tensormap.replace` for sm_90a and sm_100a.
+// plain stores. The layout is as measured on an H100, and by Meta's ptxv project on a GB300. It
+// agrees with what ptxas makes of `tensormap.replace` for sm_90a and sm_100a.
 namespace ppt::emulator {
 
 inline constexpr unsigned kMostTensorDimensions = 5;
@@ -109,8 +109,10 @@ struct TensorMap {
 
   /// Throws BadCopy if the bytes are no tensor map.
   static TensorMap decode(std::span<const std::byte, kUsedBytes> bytes);
-  /// Gives the bytes that the driver would.
-  [[nodiscard]] std::array<std::byte, kBytes> encode() const;
+  /// Gives the bytes that the driver would. A few of them differ between Hopper and Blackwell.
+  [[nodiscard]] std::array<std::byte, kBytes> encode(bool for_blackwell) const;
+  /// The size of a box as the driver reckons it, which is not always what a copy moves.
+  [[nodiscard]] std::uint64_t nominal_box_bytes(bool for_blackwell) const;
 };
 
 /// How many of the 16 bits of a corner, or of a copy's offsets, each spatial dimension has.

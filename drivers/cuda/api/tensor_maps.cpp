@@ -1,4 +1,4 @@
-// Making tensor maps, with the checks that cuda.h lists.
+// Making tensor maps, with the checks that cuda.h lists and those that an H100's driver adds.
 
 #include <cstring>
 
@@ -84,9 +84,8 @@ TensorMap map_of(const Arguments& given, const Context& context) {
   map.rank = given.rank;
   check(map.rank >= (map.interleave != 0 ? 3 : 1) && map.rank <= emulator::kMostTensorDimensions,
         "tensorRank must be from 1 to 5, and at least 3 with an interleave");
-  check(given.sizes != nullptr && given.steps != nullptr &&
-            (given.strides != nullptr || map.rank == 1),
-        "one of its arrays is null");
+  check(given.sizes != nullptr && given.steps != nullptr && given.strides != nullptr,
+        "none of its arrays may be null, not even the globalStrides of one dimension");
   for (unsigned i = 0; i < map.rank; ++i) {
     map.sizes[i] = given.sizes[i];
     map.steps[i] = given.steps[i];
@@ -105,10 +104,10 @@ void set_row(TensorMap& map, std::uint32_t elements) {
   map.box[0] = elements;
   check(elements - 1 < kLargestBox, "a box must have from 1 to 256 elements in each dimension");
   check(!is_padded(map.type) || elements == kPaddedRow, "a padded type's rows have 128 elements");
-  if (map.interleave != 0) return;
   const unsigned bits = elements * bits_of(map.type);
   check(bits % 128 == 0, "a box's rows must be a multiple of 16 bytes");
-  check(map.swizzle == 0 || bits <= 8 * map.swizzle, "a box's rows must fit its swizzle's span");
+  check(map.swizzle == 0 || map.interleave != 0 || bits <= 8 * map.swizzle,
+        "a box's rows must fit its swizzle's span");
 }
 
 /// The corners have an entry for each spatial dimension that a copy walks along.
@@ -126,19 +125,22 @@ void set_pixels(TensorMap& map, std::span<const int> lower, std::span<const int>
   for (unsigned i = 0; i < lower.size(); ++i) {
     map.lower_corner |= packed(lower[i], i);
     map.upper_corner |= packed(upper[i], i);
-    check(static_cast<std::int64_t>(map.sizes[i + 1]) + upper[i] > lower[i],
-          "the pixel box is empty");
+    // With an interleave, the channels come after the spatial dimensions.
+    const std::uint64_t size = map.sizes[map.interleave != 0 ? i : i + 1];
+    check(static_cast<std::int32_t>(static_cast<std::int64_t>(size) + upper[i]) > lower[i],
+          "the pixel box is empty, or ends beyond 2^31");
   }
 }
 
-void check_place(const void* map) {
-  check(map != nullptr && reinterpret_cast<std::uintptr_t>(map) % 64 == 0,
-        "tensorMap must be aligned to 64 bytes");
-}
+/// cuda.h also asks for an alignment of 64 bytes, which the driver does not check.
+void check_place(const void* map) { check(map != nullptr, "tensorMap must not be null"); }
 
-void write(const TensorMap& map, void* to) {
+void write(const TensorMap& map, void* to, const Context& context) {
   check_place(to);
-  std::memcpy(to, map.encode().data(), TensorMap::kBytes);
+  const bool for_blackwell = Architecture(context.gpu().sm_version).has_packed_tensor_maps;
+  check(map.nominal_box_bytes(false) <= context.gpu().shared.size.value,
+        "a box must fit an SM's shared memory");
+  std::memcpy(to, map.encode(for_blackwell).data(), TensorMap::kBytes);
 }
 
 }  // namespace
@@ -157,7 +159,7 @@ PPT_API Status cuTensorMapEncodeTiled(void* result, unsigned type, unsigned rank
       map.box[i] = box[i];
       check(box[i] - 1 < kLargestBox, "a box must have from 1 to 256 elements in each dimension");
     }
-    write(map, result);
+    write(map, result, context);
   });
 }
 
@@ -174,7 +176,7 @@ PPT_API Status cuTensorMapEncodeIm2col(void* result, unsigned type, unsigned ran
     check(rank >= 3, "im2col needs a tensorRank of at least 3");
     set_row(map, channels);
     set_pixels(map, {&pointee(lower), rank - 2}, {&pointee(upper), rank - 2}, pixels);
-    write(map, result);
+    write(map, result, context);
   });
 }
 
@@ -196,7 +198,7 @@ PPT_API Status cuTensorMapEncodeIm2colWide(void* result, unsigned type, unsigned
           "its swizzle must be 64B, 128B or 128B_ATOM_32B");
     set_row(map, channels);
     set_pixels(map, {&lower, 1}, {&upper, 1}, mode == 1 ? 128 : pixels);
-    write(map, result);
+    write(map, result, context);
   });
 }
 

@@ -156,8 +156,10 @@ struct Tensor {
   uint8_t* address = upload(data);
 
   CUresult encode(CUtensorMap* map) const {
+    // The driver wants an array of strides even for one dimension, which has none.
+    const cuuint64_t* const some_strides = strides.empty() ? sizes.data() : strides.data();
     return DRIVER(cuTensorMapEncodeTiled)(map, type, sizes.size(), address, sizes.data(),
-                                          strides.data(), box.data(), steps.data(), interleave,
+                                          some_strides, box.data(), steps.data(), interleave,
                                           swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B, fill);
   }
   CUtensorMap tiled() const {
@@ -221,15 +223,18 @@ std::string hex(const CUtensorMap& map) {
   return text;
 }
 
-// The bytes are those that the ptxv project recorded from driver 580.
+// The bytes are those of driver 580: on an H100, and as the ptxv project recorded them on a GB300.
 CASE(a_map_has_the_bytes_that_the_driver_gives_it) {
   Tensor matrix{
       CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, {128, 512}, {256}, {64, 128}, CU_TENSOR_MAP_SWIZZLE_128B};
   alignas(64) CUtensorMap map = matrix.tiled();
   DONE(DRIVER(cuTensorMapReplaceAddress)(&map, reinterpret_cast<void*>(0x7f0000001000)));
+  int major = 0;
+  OK(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
   CHECK(hex(map) ==
-        "00100000007f00001065240010000000000000000000000000000000000000007f000000ff010000"
-        "0000000000000000000000000000003f7f0000000000000000400000000000000004000000000000");
+        std::string("00100000007f00001065") + (major == 9 ? "04" : "24") +
+            "0010000000000000000000000000000000000000007f000000ff010000"
+            "0000000000000000000000000000003f7f0000000000000000400000000000000004000000000000");
   Tensor images{CU_TENSOR_MAP_DATA_TYPE_UINT32, {8, 6, 5, 4, 2}, {32, 192, 960, 3840}, {8, 64}};
   images.address = reinterpret_cast<uint8_t*>(0x10000);
   CHECK(hex(images.im2col({-1, -1, -1}, {1, 0, -1})) ==
@@ -286,11 +291,11 @@ CASE(a_swizzle_goes_by_the_address_in_shared_memory) {
   check_swizzle(CU_TENSOR_MAP_SWIZZLE_128B, 128, 48);
 }
 
-CASE(an_interleaved_tensor_counts_slices) {
-  Tensor slices{CU_TENSOR_MAP_DATA_TYPE_FLOAT16, {8, 4, 2}, {128, 512}, {4, 2, 1}, {}, {2, 1, 1}};
+CASE(an_interleaved_box_counts_slices_and_has_one_group_of_channels) {
+  Tensor slices{CU_TENSOR_MAP_DATA_TYPE_FLOAT16, {16, 4, 3}, {256, 1024}, {8, 3, 2}, {}, {2, 1, 1}};
   slices.interleave = CU_TENSOR_MAP_INTERLEAVE_16B;
-  CHECK(loaded(slices.tiled(), {k3d, {1, 2, 1}, 64}) == tile_of(16, 4, [&](int x, int y) {
-          return slices.data[512 + (2 + y / 2) * 128 + (1 + y % 2 * 2) * 16 + x];
+  CHECK(loaded(slices.tiled(), {k3d, {1, 2, 1}, 128}) == tile_of(16, 8, [&](int x, int y) {
+          return slices.data[(1 + y / 4) * 1024 + 2 * 256 + (1 + y % 4 * 2) * 16 + x];
         }));
 }
 
@@ -310,15 +315,15 @@ CASE(im2col_gives_the_pixels_that_a_convolution_needs) {
   CHECK(stored(output, output.im2col({0, 0}, {0, 0}), {kIm2col, {0, 1, 2, 0}}, tile) == after);
 }
 
-CASE(a_store_or_a_sum_stays_inside_its_tensor) {
+/// A row of ten integers ends within its third 16 bytes.
+CASE(a_store_or_a_sum_is_clipped_to_its_tensor_in_whole_16_bytes) {
   const Tensor matrix{CU_TENSOR_MAP_DATA_TYPE_INT32, {10, 6}, {64}, {8, 4}};
   const Bytes tile = numbered(kTileBytes, 2);
   Bytes after = matrix.data;
   for (const Form form : {kSum, k2d}) {
-    for (int i = 0; i < 6 * 2; ++i) {
-      uint32_t& cell = reinterpret_cast<uint32_t*>(after.data())[(4 + i / 6) * 16 + 4 + i % 6];
-      cell = (form == kSum ? cell : 0) +
-             reinterpret_cast<const uint32_t*>(&tile[0])[i / 6 * 8 + i % 6];
+    for (int i = 0; i < 8 * 2; ++i) {
+      uint32_t& cell = reinterpret_cast<uint32_t*>(after.data())[(4 + i / 8) * 16 + 4 + i % 8];
+      cell = (form == kSum ? cell : 0) + reinterpret_cast<const uint32_t*>(&tile[0])[i];
     }
     CHECK(stored(matrix, matrix.tiled(), {form, {4, 4}}, tile) == after);
   }
@@ -644,9 +649,13 @@ CASE(reported_refusals) {
   CHECK(is_refused({kBytes, {64, 4}, {64}, {64, 1}, CU_TENSOR_MAP_SWIZZLE_32B}));
   CHECK(is_refused({kBytes, {64, 4}, {64}, {16, 1}, {}, {1, 9}}));
   CHECK(is_refused({CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B, {64}, {}, {64}}));
+  CHECK(is_refused({kBytes, {64, 4, 4}, {64, 256}, {256, 256, 4}}));
   const Tensor sound{kBytes, {64}, {}, {16}};
-  GIVES(CUDA_ERROR_INVALID_VALUE, sound.encode((CUtensorMap*)((char*)maps + 16)));
+  DONE(sound.encode((CUtensorMap*)((char*)maps + 16)));
   DONE(sound.encode(maps));
+  GIVES(CUDA_ERROR_INVALID_VALUE,
+        DRIVER(cuTensorMapEncodeTiled)(maps, kBytes, 1, sound.address, sound.sizes.data(), nullptr,
+                                       sound.box.data(), sound.steps.data(), {}, {}, {}, {}));
   GIVES(CUDA_ERROR_INVALID_VALUE, DRIVER(cuTensorMapReplaceAddress)(maps, sound.address + 8));
 }
 

@@ -86,7 +86,7 @@ def test_a_sample_skims_copies_and_marks_what_they_did_not_store(cuda, isa):
 
 def test_the_driver_names_the_rule_that_a_map_breaks(cuda):
     errors = run(cuda, "reported_refusals").stderr
-    for rule in ["globalStrides", "globalDim", "multiple of 16 bytes", "swizzle", "64 bytes"]:
+    for rule in ["globalStrides", "globalDim", "multiple of 16 bytes", "swizzle", "must fit an"]:
         assert rule in errors
 
 
