@@ -59,8 +59,7 @@ void apply_view(const ResourceView& view, const ArrayShape& shape, Texture& text
 }
 
 /// The settings that take effect, by the description of `cudaCreateTextureObject`.
-TextureSampling effective(TextureSampling sampling, ResourceKind kind, const TexelArray& texels,
-                          bool has_one_axis) {
+TextureSampling effective(TextureSampling sampling, ResourceKind kind, const TexelArray& texels) {
   const TexelFormat format = texels.format;
   const bool is_narrow = format.kind != TexelFormat::Kind::kFloat && format.channel_bytes < 4;
   sampling.normalized_values = is_narrow && (sampling.normalized_values || format.normalized);
@@ -69,8 +68,6 @@ TextureSampling effective(TextureSampling sampling, ResourceKind kind, const Tex
     if (sampling.seamless || (!sampling.normalized_coordinates && edge != Edge::kBorder))
       edge = Edge::kClamp;
   }
-  // Machine code reads an array with one axis as one with two, at y = 0.
-  if (has_one_axis) sampling.edges[1] = Edge::kClamp;
   const bool gives_floats = format.kind == TexelFormat::Kind::kFloat || sampling.normalized_values;
   if (kind == ResourceKind::kLinear) sampling.filter = Filter::kPoint;
   if (!gives_floats && sampling.filter == Filter::kLinear) {
@@ -110,7 +107,7 @@ TexelArray TextureObjects::texels_of(const TextureResource& resource) const {
 TextureObjects::Handle TextureObjects::create(const TextureObject& object) {
   const ResourceKind kind = object.resource.kind;
   Texture texture;
-  bool has_one_axis = kind == ResourceKind::kLinear;
+  TextureSampling sampling = object.sampling;
   if (kind >= ResourceKind::kLinear) {
     require(!object.view);
     texture.texels = texels_of(object.resource);
@@ -120,10 +117,14 @@ TextureObjects::Handle TextureObjects::create(const TextureObject& object) {
         kind == ResourceKind::kArray ? arrays_.at(handle) : arrays_.mipmapped(handle);
     texture.texels = array.texels;
     texture.layers = array.texels.slices;
-    has_one_axis = array.shape.extent.height == 0;
+    // Even through a view, only an array of integers is ever read as integers.
+    sampling.normalized_values |= array.texels.format.kind == TexelFormat::Kind::kFloat;
+    // A line is read as a plane at y = 0, but a layer of lines has no second axis.
+    if (array.shape.extent.height == 0 && (array.shape.flags & ArrayShape::kLayered) != 0)
+      sampling.edges[1] = Edge::kClamp;
     if (object.view) apply_view(*object.view, array.shape, texture);
   }
-  texture.sampling = effective(object.sampling, kind, texture.texels, has_one_axis);
+  texture.sampling = effective(sampling, kind, texture.texels);
   const std::optional<Handle> handle = table_.add(texture);
   require(handle.has_value(), Problem::kOutOfMemory);
   objects_[*handle] = object;

@@ -1,12 +1,11 @@
 #include "emulator/operations/textures.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 
-#include "emulator/operations/floats.hpp"
 #include "emulator/operations/lanes.hpp"
 #include "emulator/operations/texel_access.hpp"
+#include "emulator/operations/texel_values.hpp"
 #include "trace/packed/block_packer.hpp"
 
 namespace ppt::emulator {
@@ -14,64 +13,33 @@ namespace {
 
 using Channels = std::array<U32, 4>;
 using FetchKind = TextureFetch::Kind;
-using FormatKind = TexelFormat::Kind;
 
-constexpr unsigned kAlpha = 3;
-
-/// By the definition of sRGB, IEC 61966-2-1.
-float from_srgb(float value) {
-  return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
-}
-
-U32 channel_of(const Texture& texture, const std::byte* texel, unsigned channel) {
+Texel texel_at(const Tap& tap, const Texture& texture, TexelAccess& access) {
+  if (tap.stored == Address{}) return border_of(texture);
   const TexelFormat format = texture.texels.format;
-  U32 bits = 0;
-  std::memcpy(&bits, texel + (std::size_t{channel} * format.channel_bytes), format.channel_bytes);
-  if (format.channel_bytes == sizeof bits) return bits;
-  if (format.kind == FormatKind::kFloat) return std::bit_cast<U32>(widen(bits, kHalf));
-  const U32 values = 1U << (8U * format.channel_bytes);
-  const U32 largest = (format.kind == FormatKind::kSigned ? values / 2 : values) - 1;
-  if (bits > largest) bits -= values;
-  if (!texture.sampling.normalized_values) return bits;
-  const float fraction = std::max(
-      static_cast<float>(static_cast<std::int32_t>(bits)) / static_cast<float>(largest), -1.0F);
-  const bool is_srgb = texture.sampling.srgb && largest == UINT8_MAX && channel != kAlpha;
-  return std::bit_cast<U32>(is_srgb ? from_srgb(fraction) : fraction);
+  const std::byte* const bytes = access.bytes_at(tap.stored, format.bytes(), false);
+  return bytes == nullptr ? Texel{} : texel_in(bytes, format);
 }
 
-/// As in graphics, a channel that the format lacks is zero, but for the fourth, which is one.
-Channels texel_at(const Tap& tap, const Texture& texture, TexelAccess& access) {
-  if (tap.stored == Address{}) return texture.sampling.border;
-  const TexelFormat format = texture.texels.format;
-  const std::byte* const texel = access.bytes_at(tap.stored, format.bytes(), false);
-  if (texel == nullptr) return {};
-  const bool gives_floats = format.kind == FormatKind::kFloat || texture.sampling.normalized_values;
-  Channels channels{0, 0, 0, gives_floats ? std::bit_cast<U32>(1.0F) : 1};
-  for (unsigned i = 0; i < format.channels; ++i) channels[i] = channel_of(texture, texel, i);
-  return channels;
-}
-
-/// A texel of no weight is left out, so that its infinity or NaN does not spoil the sum.
 Channels blend(const Taps& taps, const Texture& texture, TexelAccess& access) {
-  if (taps.size() == 1) return texel_at(taps.front(), texture, access);
-  std::array<double, 4> sums{};
-  for (const Tap& tap : taps) {
-    if (tap.weight == 0) continue;
-    const Channels texel = texel_at(tap, texture, access);
-    for (unsigned i = 0; i < sums.size(); ++i)
-      sums[i] += double{tap.weight} * std::bit_cast<float>(texel[i]);
-  }
   Channels channels{};
-  std::ranges::transform(sums, channels.begin(), [](double sum) {
-    return std::bit_cast<U32>(canonical(static_cast<float>(sum)));
-  });
+  if (taps.empty()) return channels;
+  std::array<Texel, Taps::static_capacity> texels{};
+  for (std::size_t i = 0; i < taps.size(); ++i) {
+    if (taps[i].counts) texels[i] = texel_at(taps[i], texture, access);
+  }
+  for (unsigned i = 0; i < texture.texels.format.channels; ++i) {
+    channels[i] =
+        taps.size() == 1 ? value_of(texture, texels[0], i) : blend_of(texture, taps, texels, i);
+  }
   return channels;
 }
 
 Channels gather(const Taps& taps, unsigned channel, const Texture& texture, TexelAccess& access) {
   Channels four{};
-  std::ranges::transform(taps, four.begin(),
-                         [&](const Tap& tap) { return texel_at(tap, texture, access)[channel]; });
+  std::ranges::transform(taps, four.begin(), [&](const Tap& tap) {
+    return value_of(texture, texel_at(tap, texture, access), channel);
+  });
   return four;
 }
 

@@ -1,6 +1,7 @@
 #include "emulator/textures/filtering.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace ppt::emulator {
@@ -12,9 +13,6 @@ using Shape = TextureGeometry::Shape;
 using Index = std::int64_t;
 using Direction = std::array<double, 3>;
 
-/// A weight has eight fractional bits.
-constexpr unsigned kWeightBits = 8;
-constexpr Index kWeightSteps = Index{1} << kWeightBits;
 constexpr unsigned kFaces = 6;
 
 Index floor_of(double x) {
@@ -25,18 +23,31 @@ Index floor_of(double x) {
 
 /// A place between two neighbours.
 struct Between {
-  Index first = 0;
-  float second_weight = 0;
+  std::array<Index, 2> neighbours{};
+  unsigned second_weight = 0;
 
-  /// Rounds to the nearest weight.
-  static Between at(double x) {
-    const Index steps = floor_of((x * kWeightSteps) + 0.5);
-    return {steps >> kWeightBits, static_cast<float>(steps & (kWeightSteps - 1)) / kWeightSteps};
+  /// The place is in steps of the least weight.
+  static Between at(Index steps) {
+    const Index first = steps >> std::countr_zero(kFullWeight);
+    return {{first, first + 1}, static_cast<unsigned>(steps - (first * kFullWeight))};
   }
-  [[nodiscard]] float weight(unsigned which) const {
-    return which == 0 ? 1 - second_weight : second_weight;
+  [[nodiscard]] unsigned weight(unsigned which) const {
+    return which == 0 ? kFullWeight - second_weight : second_weight;
+  }
+  /// Shares out a weight. The neighbour `favoured` gets the larger part of a tie.
+  [[nodiscard]] std::array<unsigned, 2> split(unsigned whole, unsigned favoured = 1) const {
+    const unsigned part = ((whole * weight(favoured)) + (kFullWeight / 2)) / kFullWeight;
+    return favoured == 0 ? std::array{part, whole - part} : std::array{whole - part, part};
   }
 };
+
+/// How many fractional bits of a normalised coordinate the texture unit keeps.
+unsigned coordinate_bits(const TexelArray& texels, unsigned axis) {
+  constexpr std::uint32_t kDeep = 2560;  // The limit is only known to lie between 2049 and 3001.
+  const std::uint32_t side = axis == 2 ? 0 : std::max(texels.width, texels.height);
+  if (side > 65536) return 23;
+  return side > 8192 || (texels.is_volume && texels.slices > kDeep) ? 22 : 21;
+}
 
 /// Brings an index into the array. Nothing if it stands for the border.
 std::optional<std::uint32_t> inside(Index index, Index size, Edge edge) {
@@ -83,7 +94,7 @@ Direction direction_of(const OnFace& point) {
 }
 
 Tap tap_at(const TexelArray& texels, std::uint32_t x, std::uint32_t y, std::uint32_t slice,
-           float weight) {
+           unsigned weight) {
   const TexelPlace place{std::uint64_t{x} * texels.format.bytes(), y, slice};
   return {texels.stored_at(place), texels.traced_at(place), weight};
 }
@@ -107,29 +118,43 @@ class LevelReader {
       at_ = {hit.at[0], hit.at[1], 0};
     }
     if (!is_cube && !sampling_.normalized_coordinates) return;
-    for (unsigned axis = 0; axis < 3; ++axis) at_[axis] *= static_cast<double>(sizes_[axis]);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      const auto steps = static_cast<double>(1U << coordinate_bits(texture.texels, axis));
+      at_[axis] = std::floor(at_[axis] * steps) / steps * static_cast<double>(sizes_[axis]);
+    }
   }
 
-  void add_nearest(float weight, Taps& taps) const {
+  void add_nearest(unsigned weight, Taps& taps) const {
     taps.push_back(tap({floor_of(at_[0]), floor_of(at_[1]), floor_of(at_[2])}, weight));
   }
 
-  /// A texel's value lies at its centre. The taps come with x changing fastest.
-  void add_neighbours(float weight, Taps& taps) const {
-    const Between x = Between::at(at_[0] - 0.5);
-    const Between y = Between::at(at_[1] - 0.5);
-    const Between z = shape_ == Shape::kVolume ? Between::at(at_[2] - 0.5) : Between{};
-    for (unsigned corner = 0; corner < (shape_ == Shape::kVolume ? 8 : 4); ++corner) {
+  /// The taps come with x changing fastest. The weight is shared out along z, then x, then y.
+  void add_neighbours(unsigned weight, Taps& taps) const {
+    const bool is_volume = shape_ == Shape::kVolume;
+    const Between x = between(0);
+    const Between y = between(1);
+    const Between z = is_volume ? between(2) : Between{};
+    for (unsigned corner = 0; corner < (is_volume ? 8 : 4); ++corner) {
       const unsigned i = corner % 2;
       const unsigned j = corner / 2 % 2;
       const unsigned k = corner / 4;
-      taps.push_back(tap({x.first + i, y.first + j, z.first + k},
-                         weight * x.weight(i) * y.weight(j) * z.weight(k)));
+      taps.push_back(tap({x.neighbours[i], y.neighbours[j], z.neighbours[k]},
+                         y.split(x.split(z.split(weight)[k])[i], i)[j]));
+      taps.back().counts = x.weight(i) * y.weight(j) * z.weight(k) > 0;
     }
   }
 
  private:
-  [[nodiscard]] Tap tap(std::array<Index, 3> index, float weight) const {
+  /// A texel's value lies at its centre.
+  [[nodiscard]] Between between(unsigned axis) const {
+    const Between place = Between::at(floor_of(((at_[axis] - 0.5) * kFullWeight) + 0.5));
+    const bool crosses = shape_ == Shape::kCube && sampling_.seamless;
+    const bool is_beyond = place.neighbours[0] < 0 || place.neighbours[1] >= sizes_[axis];
+    if (!is_beyond || crosses || sampling_.edges[axis] != Edge::kClamp) return place;
+    return {place.neighbours, 0};
+  }
+
+  [[nodiscard]] Tap tap(std::array<Index, 3> index, unsigned weight) const {
     unsigned face = face_;
     if (shape_ == Shape::kCube && sampling_.seamless) face = cross_edge(index);
     const auto x = inside(index[0], sizes_[0], sampling_.edges[0]);
@@ -161,11 +186,20 @@ class LevelReader {
 Between levels_of(const Texture& texture, float asked) {
   const TextureSampling& sampling = texture.sampling;
   if (texture.texels.levels == 1) return {};
-  const double allowed = std::fmin(std::fmax(asked + sampling.level_bias, sampling.lowest_level),
-                                   sampling.highest_level);
-  const double level = std::fmin(std::fmax(allowed, 0), texture.texels.levels - 1);
-  return sampling.level_filter == Filter::kLinear ? Between::at(level)
-                                                  : Between{floor_of(level + 0.5)};
+  const auto steps = [](double level) { return floor_of(std::trunc(level * kFullWeight)); };
+  const Index allowed =
+      std::min(std::max(steps(asked) + steps(sampling.level_bias), steps(sampling.lowest_level)),
+               steps(sampling.highest_level));
+  const Index level = std::clamp<Index>(allowed, 0, steps(texture.texels.levels - 1));
+  if (sampling.level_filter == Filter::kLinear) return Between::at(level);
+  return {Between::at(level + (kFullWeight / 2)).neighbours, 0};
+}
+
+/// The texture unit's estimate of a vector's length.
+float rough_length(std::array<float, 3> vector) {
+  for (float& side : vector) side = std::isnan(side) ? 0 : std::abs(side);
+  std::ranges::sort(vector);
+  return vector[2] + (11.0F / 32 * vector[1]) + (vector[0] / 4);
 }
 
 }  // namespace
@@ -174,7 +208,7 @@ Taps sampled_taps(const Texture& texture, const TexturePoint& point) {
   const Between levels = levels_of(texture, point.level);
   Taps taps;
   for (unsigned which = 0; which < 2 && levels.weight(which) > 0; ++which) {
-    const LevelReader reader(texture, point, static_cast<unsigned>(levels.first) + which);
+    const LevelReader reader(texture, point, static_cast<unsigned>(levels.neighbours[which]));
     if (texture.sampling.filter == Filter::kLinear) {
       reader.add_neighbours(levels.weight(which), taps);
     } else {
@@ -186,7 +220,7 @@ Taps sampled_taps(const Texture& texture, const TexturePoint& point) {
 
 Taps gathered_taps(const Texture& texture, const TexturePoint& point) {
   Taps taps;
-  LevelReader(texture, point, 0).add_neighbours(1, taps);
+  LevelReader(texture, point, 0).add_neighbours(kFullWeight, taps);
   return {taps[2], taps[3], taps[1], taps[0]};
 }
 
@@ -200,16 +234,22 @@ Taps indexed_taps(const Texture& texture, const TexelIndex& index, bool clamped)
   const auto slice = texels.is_volume ? inside(index.at[2], texels.slices, edge)
                                       : inside(index.layer, texture.layers, edge);
   if (!x || !y || !slice) return {};
-  return {tap_at(texels, *x, *y, texture.first_layer + *slice, 1)};
+  return {tap_at(texels, *x, *y, texture.first_layer + *slice, kFullWeight)};
 }
 
 float level_for(const Texture& texture, const std::array<std::array<float, 3>, 2>& gradients) {
-  const auto length = [&](const std::array<float, 3>& step) {
-    return std::hypot(step[0] * static_cast<float>(texture.texels.width),
-                      step[1] * static_cast<float>(texture.texels.height),
-                      step[2] * static_cast<float>(texture.texels.slices));
+  const std::array sizes{texture.texels.width, texture.texels.height, texture.texels.slices};
+  const auto length = [&](float of_first, float of_second) {
+    std::array<float, 3> step{};
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      step[axis] = ((of_first * gradients[0][axis]) + (of_second * gradients[1][axis])) *
+                   static_cast<float>(sizes[axis]);
+    }
+    return rough_length(step);
   };
-  return std::log2(std::max(length(gradients[0]), length(gradients[1])));
+  constexpr float kDiagonal = 11.0F / 16;  // for the root of one half
+  return std::log2(std::max(
+      {length(1, 0), length(0, 1), length(kDiagonal, kDiagonal), length(kDiagonal, -kDiagonal)}));
 }
 
 }  // namespace ppt::emulator

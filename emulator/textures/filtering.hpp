@@ -5,7 +5,7 @@
 #include "emulator/textures/texture.hpp"
 
 // Which texels a fetch reads, and with what weights, by "Texture Fetching" in CUDA's programming
-// guide.
+// guide. The precision of each step is as measured on an H100.
 namespace ppt::emulator {
 
 /// How an instruction addresses a texture or a surface.
@@ -29,11 +29,16 @@ struct TexturePoint {
   float level = 0;
 };
 
+/// A weight has eight fractional bits, and those of a fetch add up to this.
+inline constexpr unsigned kFullWeight = 256;
+
 /// One texel of a fetch.
 struct Tap {
   Address stored{};  ///< null for the border, which has no memory
   Address traced{};
-  float weight = 1;
+  unsigned weight = kFullWeight;
+  /// Whether it had any weight before rounding. Its infinity or NaN then reaches the result.
+  bool counts = true;
 };
 
 /// The texture unit filters at most two by two texels of a lane at once. A volume takes two such
@@ -56,7 +61,7 @@ struct TexelIndex {
 /// No tap if the index lies outside the texture, unless it is `clamped`.
 Taps indexed_taps(const Texture& texture, const TexelIndex& index, bool clamped);
 
-/// The level at which a step along either gradient is at most one texel.
+/// The level at which a step along either gradient or their diagonals is about one texel.
 float level_for(const Texture& texture, const std::array<std::array<float, 3>, 2>& gradients);
 
 }  // namespace ppt::emulator

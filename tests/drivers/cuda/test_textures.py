@@ -31,7 +31,7 @@ def test_fetches_give_what_the_programming_guide_defines(cuda, gpu, isa):
     assert run(cuda, "instructions", gpu=gpu, isa=isa).returncode == 0
 
 
-@pytest.mark.parametrize("case", ["copies", "refusals", "driver"])
+@pytest.mark.parametrize("case", ["copies", "freed_twice", "refusals", "driver"])
 def test_the_calls(cuda, case):
     run(cuda, case)
 

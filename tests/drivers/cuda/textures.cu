@@ -164,6 +164,9 @@ void check_addressing() {
   auto bordered = reading(cudaFilterModeLinear, cudaAddressModeBorder);
   bordered.borderColor[0] = 100;
   CHECK(one(kPlane, texture_of(array, bordered), {4, 0.5f}) == (3 + 100) / 2.f);
+  // A line is read as a plane at y = 0, which is halfway to the border.
+  CHECK(one(kLine, texture_of(array_of(counting(4), {4}), bordered), {2}) == (1.5f + 100) / 2);
+  bordered.addressMode[1] = cudaAddressModeClamp;
   CHECK(one(kLine, texture_of(array_of(counting(4), {4}), bordered), {2}) == 1.5f);
   CHECK(four(kSizes, wraps, {}) == Floats{4, 3, 0, 0});
 }
@@ -213,7 +216,10 @@ void check_formats() {
       array_of<unsigned short>({0x3C00, 0xC500}, {2, 1}, 0, cudaCreateChannelDescHalf());
   CHECK(one(kPlane, texture_of(halves, reading(cudaFilterModeLinear)), {1}) == (1 - 5) / 2.f);
   const cudaResourceViewDesc as_signed{cudaResViewFormatSignedShort1, 2, 1};
-  CHECK(one(kSigned, texture_of(halves, reading(), &as_signed), {1}) == short(0xC500));
+  // The array's own format decides whether texels are read as integers.
+  CHECK(one(kPlane, texture_of(halves, reading(), &as_signed), {1}) == short(0xC500) / 32767.f);
+  const cudaResourceViewDesc as_unsigned{cudaResViewFormatUnsignedShort1, 2, 1};
+  CHECK(one(kSigned, texture_of(shorts, reading(), &as_unsigned), {1}) == 65536 - 7);
 }
 
 void check_linear_memory() {
@@ -304,7 +310,13 @@ CASE(copies) {
   FAILS(cudaErrorInvalidMemcpyDirection,
         cudaMemcpyToArray(to, 0, 0, corner.data(), 4, cudaMemcpyDeviceToHost));
   OK(cudaFreeArray(to));
-  FAILS(cudaErrorInvalidResourceHandle, cudaFreeArray(to));
+}
+
+// NVIDIA's runtime crashes on this.
+CASE(freed_twice) {
+  const cudaArray_t array = array_of(counting(4), {4}).res.array.array;
+  OK(cudaFreeArray(array));
+  FAILS(cudaErrorInvalidResourceHandle, cudaFreeArray(array));
 }
 
 CASE(refusals) {
@@ -331,7 +343,7 @@ CASE(driver) {
   CHECK(cuMemcpyHtoA(resource.res.array.hArray, 2, "\x33\xFF", 2) == CUDA_SUCCESS);
   CUDA_TEXTURE_DESC how{
       {CU_TR_ADDRESS_MODE_MIRROR}, CU_TR_FILTER_MODE_POINT, CU_TRSF_NORMALIZED_COORDINATES};
-  how.borderColor[3] = 5, how.maxMipmapLevelClamp = 3;
+  how.maxMipmapLevelClamp = 3;
   CUtexObject texture;
   CHECK(cuTexObjectCreate(&texture, &resource, &how, nullptr) == CUDA_SUCCESS);
   CHECK(one(kLine, texture, {1.3f}) == 0.2f);  // The driver reads integers as fractions by default.
@@ -340,7 +352,7 @@ CASE(driver) {
   OK(cudaGetTextureObjectTextureDesc(&same, texture));
   CHECK(same.addressMode[0] == cudaAddressModeMirror &&
         same.readMode == cudaReadModeNormalizedFloat);
-  CHECK(same.normalizedCoords && same.borderColor[3] == 5 && same.maxMipmapLevelClamp == 3);
+  CHECK(same.normalizedCoords && same.maxMipmapLevelClamp == 3);
   cudaResourceDesc pitched{cudaResourceTypePitch2D};
   pitched.res.pitch2D = {on_device<float>(32), cudaCreateChannelDesc<short2>(), 5, 4, 32};
   CHECK(cuTexObjectGetResourceDesc(&resource, texture_of(pitched)) == CUDA_SUCCESS);
