@@ -133,6 +133,19 @@ void accumulate(const MatrixProduct& product, const Matrix& a, const Matrix& b, 
   }
 }
 
+void accumulate_as_hopper(const MatrixProduct& product, const HopperSum& how, const Matrix& a,
+                          const Matrix& b, Matrix& sum) {
+  std::array<HopperSum::Factors, HopperSum::kMostProducts> factors;
+  for (std::size_t row = 0; row < product.m; ++row) {
+    for (std::size_t column = 0; column < product.n; ++column) {
+      for (std::size_t inner = 0; inner < product.k; ++inner)
+        factors[inner] = {a[(row * product.k) + inner], b[(inner * product.n) + column]};
+      double& total = sum[(row * product.n) + column];
+      total = how.of(std::span(factors).first(product.k), total);
+    }
+  }
+}
+
 void multiply(const Op& op, Warp& warp) {
   require_whole_warp(op, warp);
   const MatrixProduct& product = warp.block->launch.code.products[op.detail];
@@ -145,6 +158,8 @@ void multiply(const Op& op, Warp& warp) {
     accumulate(product, a, b, sum, [](double x, const Four& y, Four& z) {
       for (unsigned i = 0; i < 4; ++i) z[i] += std::abs(x - y[i]);
     });
+  } else if (const std::optional<HopperSum> how = hopper_sum_of(product)) {
+    accumulate_as_hopper(product, *how, a, b, sum);
   } else {
     accumulate(product, a, b, sum, [](double x, const Four& y, Four& z) {
       z = Four{std::fma(x, y[0], z[0]), std::fma(x, y[1], z[1]), std::fma(x, y[2], z[2]),
@@ -174,6 +189,13 @@ void list_product(const Op& op, const Code& code, Operands& operands) {
 }
 
 }  // namespace
+
+std::optional<HopperSum> hopper_sum_of(const MatrixProduct& product) {
+  if (!wants_hopper_sums() || product.kind != MatrixProduct::Kind::kPlain) return std::nullopt;
+  const HopperSum how{product.fragments[kA].element, product.fragments[kB].element,
+                      product.fragments[kD].element};
+  return how.applies() ? std::optional(how) : std::nullopt;
+}
 
 void unpack_matrix(const MatrixProduct& product, Role role, const Warp& warp, Matrix& matrix) {
   unpack(product, role, warp, matrix);

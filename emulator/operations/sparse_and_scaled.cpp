@@ -89,10 +89,24 @@ void multiply(const Op& op, Warp& warp) {
     operations::unpack_matrix(form.product, role, warp, matrices[role - kA]);
   if (scales) scale(form, *scales, warp, a, b);
   const Fragment held = form.product.fragments[kA];
+  const auto column_of = [&](unsigned row, unsigned stored) -> std::size_t {
+    return sparsity ? dense_column(held, *sparsity, warp, row, stored) : stored;
+  };
+  if (const auto how = operations::hopper_sum_of(form.product); how && !scales) {
+    std::array<HopperSum::Factors, HopperSum::kMostProducts> factors;
+    for (unsigned place = 0; place < kRows * kColumns; ++place) {
+      const unsigned row = place / kColumns;
+      for (unsigned stored = 0; stored < held.length; ++stored) {
+        factors[stored] = {a[(row * held.length) + stored],
+                           b[(column_of(row, stored) * kColumns) + (place % kColumns)]};
+      }
+      sum[place] = how->of(std::span(factors).first(held.length), sum[place]);
+    }
+    return operations::pack_matrix(form.product, sum, warp);
+  }
   for (unsigned stored = 0; stored < held.length; ++stored) {
     for (unsigned row = 0; row < kRows; ++row) {
-      const std::size_t inner =
-          sparsity ? dense_column(held, *sparsity, warp, row, stored) : stored;
+      const std::size_t inner = column_of(row, stored);
       const double x = a[(row * held.length) + stored];
       for (std::size_t column = 0; column < kColumns; ++column) {
         double& total = sum[(row * kColumns) + column];

@@ -51,6 +51,9 @@ std::array<std::uint64_t, kRowsOfWarp> metadata_of(const GroupProduct& product, 
 /// For each eight columns, a lane has two sums of its upper row and then two of its lower row.
 void add_products(const GroupProduct& product, const Factor& a, const Factor& b, Warp& warp) {
   const Sums sums{product.sum, (warp.predicates[product.adds] & 1U) != 0, product.saturates};
+  const HopperSum hopper{
+      product.a.element, product.b.element, product.sum,
+      bits_of(product.a.element) == 8 ? HopperSum::kBitsOfFp8 : HopperSum::kUsualBits};
   const bool halves = product.sum == Element::kF16;
   std::array<Row*, kMostColumns / 4> rows;  // NOLINT(*-member-init): filled as far as it is used
   std::array<Row, kMostColumns / 8> odd;    // NOLINT(*-member-init): the upper halves
@@ -64,8 +67,12 @@ void add_products(const GroupProduct& product, const Factor& a, const Factor& b,
       for (unsigned lane = 0; halves && lane < kWarpSize; ++lane)
         odd[panel][lane] = even[lane] >> 16U;
     }
-    multiply_add({a.panel(4 * lower), b.panel(0), product.k, Panels::Columns::kFour}, sums,
-                 std::span(rows).first(2 * panels));
+    const Panels factors{a.panel(4 * lower), b.panel(0), product.k, Panels::Columns::kFour};
+    if (wants_hopper_sums() && hopper.applies()) {
+      multiply_add_as_hopper(factors, sums, hopper, std::span(rows).first(2 * panels));
+    } else {
+      multiply_add(factors, sums, std::span(rows).first(2 * panels));
+    }
     for (std::size_t panel = 0; halves && panel < panels; ++panel) {
       for (unsigned lane = 0; lane < kWarpSize; ++lane)
         (*rows[2 * panel])[lane] |= odd[panel][lane] << 16U;

@@ -105,4 +105,23 @@ void multiply_add(const Panels& panels, const Sums& sums, std::span<Row* const> 
   });
 }
 
+void multiply_add_as_hopper(const Panels& panels, const Sums& sums, const HopperSum& how,
+                            std::span<Row* const> rows) {
+  std::array<HopperSum::Factors, HopperSum::kMostProducts> factors;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    Row floats{};
+    if (sums.adds) prepare(sums, *rows[row], floats);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const Factor::Eight* const a = panels.a + (std::size_t{lane / Factor::kPanel} * panels.depth);
+      const Factor::Eight* const b = panels.b + (row / 2 * panels.depth);
+      for (unsigned k = 0; k < panels.depth; ++k)
+        factors[k] = {a[k][lane % Factor::kPanel], b[k][(row % 2 * 4) + (lane % 4)]};
+      const double sum =
+          how.of(std::span(factors).first(panels.depth), std::bit_cast<float>(floats[lane]));
+      floats[lane] = std::bit_cast<std::uint32_t>(canonical(static_cast<float>(sum)));
+    }
+    finish(sums, floats, *rows[row]);
+  }
+}
+
 }  // namespace ppt::emulator

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emulator/operations/hopper_sums.hpp"
 #include "emulator/products/factor.hpp"
 
 // The arithmetic of `wgmma` and `tcgen05.mma`. It works in place on rows of 32 lanes, which are a
@@ -31,5 +32,8 @@ struct Panels {
 };
 
 void multiply_add(const Panels& panels, const Sums& sums, std::span<Row* const> rows);
+/// As `multiply_add`, but with Hopper's own rounding. The panels must have `Columns::kFour`.
+void multiply_add_as_hopper(const Panels& panels, const Sums& sums, const HopperSum& how,
+                            std::span<Row* const> rows);
 
 }  // namespace ppt::emulator
