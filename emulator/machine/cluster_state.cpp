@@ -41,7 +41,8 @@ bool ClusterBarrier::open_if_full(std::span<Warp* const> warps) {
 BlockState& block_of_rank(const Op& op, const Warp& warp, unsigned lane, unsigned rank) {
   const std::vector<BlockState*>& blocks = warp.block->cluster->blocks;
   if (rank < blocks.size()) return *blocks[rank];
-  fail(op, warp, lane, Fault::Kind::kIllegalAddress,
+  // A GPU reports this as it does a trap, with cudaErrorLaunchFailure.
+  fail(op, warp, lane, Fault::Kind::kTrap,
        fmt::format("illegal address: it is in the shared memory of rank {}, and the cluster has {} "
                    "block{}",
                    rank, blocks.size(), blocks.size() == 1 ? "" : "s"));

@@ -63,6 +63,11 @@ KERNEL_CASE("partitions by label and by predicate reduce among themselves", 1, 3
   EXPECT(cg::reduce(side, double(self.lane), cg::less<double>()), self.lane < 5 ? 0 : 5);
 }
 
+// This comes first, since on an H100 a grid that follows a cooperative one claims to be valid.
+KERNEL_CASE("a grid that was not launched cooperatively is not valid", 1, 1) {
+  EXPECT(cg::this_grid().is_valid(), false);
+}
+
 KERNEL_CASE("a grid synchronises, round after round", 12, 64, Launch::kCooperative) {
   const cg::grid_group grid = cg::this_grid();
   EXPECT(grid.is_valid(), true);
@@ -75,10 +80,6 @@ KERNEL_CASE("a grid synchronises, round after round", 12, 64, Launch::kCooperati
     grid.sync();
   }
   EXPECT(value, (rank + 300) % (12 * 64));
-}
-
-KERNEL_CASE("a grid that was not launched cooperatively is not valid", 1, 1) {
-  EXPECT(cg::this_grid().is_valid(), false);
 }
 
 __device__ void count_up(Self self) {

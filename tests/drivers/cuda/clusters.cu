@@ -139,7 +139,8 @@ CASE(occupancy_counts_whole_clusters) {
   FAILS(cudaErrorInvalidClusterSize, cudaOccupancyMaxActiveClusters(&clusters, fixed, &pairs));
 }
 
-/// A tile of two warps meets in the shared memory that the driver reserves.
+/// A tile of two warps meets in the shared memory that the driver reserves. On an H100 with
+/// CUDA 13.0 this faults in a cluster, since cooperative groups address that memory without a rank.
 __global__ void sums_a_tile(Place* places) {
   const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
   places[blockIdx.x].rank = cg::reduce(tile, blockIdx.x, cg::plus<unsigned>());

@@ -234,5 +234,5 @@ CASE(stopped) {
   CHECK(cudaDeviceSynchronize() != cudaSuccess);
   OK(cudaDeviceReset());
   reads_a_third_block<<<2, 1>>>(on_device<unsigned>(1));
-  CHECK(cudaDeviceSynchronize() == cudaErrorIllegalAddress);
+  CHECK(cudaDeviceSynchronize() == cudaErrorLaunchFailure);
 }
