@@ -9,6 +9,13 @@
 namespace ppt {
 namespace {
 
+/// An SM has fewer slots for the blocks of clusters, by an H100's occupancy queries and kernels.
+constexpr unsigned kSlotsForClusters = 8;
+
+unsigned limit_by_slots(const LaunchShape& shape, const Gpu::Sm& sm) {
+  return shape.cluster_blocks > 1 ? std::min(sm.blocks, kSlotsForClusters) : sm.blocks;
+}
+
 unsigned limit_by_warps(const LaunchShape& shape, const Gpu::Sm& sm) {
   return shape.threads == 0 || shape.threads > sm.threads_per_block ? 0 : sm.warps / shape.warps();
 }
@@ -84,7 +91,7 @@ const char* Occupancy::limiter() const {
 
 Occupancy occupancy_of(const LaunchShape& shape, const Gpu& gpu) {
   Occupancy result;
-  result.by_blocks = gpu.sm.blocks;
+  result.by_blocks = limit_by_slots(shape, gpu.sm);
   result.by_warps = limit_by_warps(shape, gpu.sm);
   result.by_registers = limit_by_registers(shape, gpu.sm);
   result.by_shared = limit_by_shared(shape, gpu);

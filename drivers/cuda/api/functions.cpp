@@ -50,7 +50,7 @@ void set_attribute(Function& function, FunctionSetting setting, int value, const
   const ClusterRules& compiled = function.kernel->clusters;
   const auto cluster_side = [&] {
     if (compiled.shape != ClusterRules::kAnyShape)
-      throw Refusal(Status::kNotPermitted,
+      throw Refusal(Status::kInvalidValue,
                     "the kernel's cluster size was set when it was compiled");
     return up_to(INT32_MAX);
   };

@@ -126,6 +126,12 @@ TEST_CASE("A preferred carve-out is rounded up to a size that the SM has and tha
   CHECK(l1_kib("GTX1080TI", 100, {}) == l1_kib("GTX1080TI", 0, {}));
 }
 
+TEST_CASE("An SM holds eight blocks of clusters, and 32 others") {
+  const Gpu gpu = load_gpu("H100");
+  CHECK(occupancy_of({.threads = 32, .shared = {}, .cluster_blocks = 2}, gpu).blocks_per_sm == 8);
+  CHECK(occupancy_of({.threads = 32, .shared = {}}, gpu).blocks_per_sm == 32);
+}
+
 TEST_CASE("No cluster spans two GPCs") {
   const auto clusters = [](unsigned blocks) {
     const LaunchShape one_per_sm{.threads = 32, .shared = {200'000}, .cluster_blocks = blocks};
