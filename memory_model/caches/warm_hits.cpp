@@ -24,8 +24,12 @@ void WarmHits::apply(const Saved& saved, const Overall& all, Counts& counts) {
   take(counts[Count::kDramSectors], saved.fetches * scale);
   take(counts[Count::kDramRows], part_of(Count::kDramRows));
   const std::uint64_t requests = take(counts[Count::kDramRequests], part_of(Count::kDramRequests));
-  counts[Count::kFarRequests] += static_cast<std::uint64_t>(
-      std::round(static_cast<double>(requests) * ratio(saved.far, saved.misses)));
+  // A sector crosses from the far partition once. The requests that only waited for its fetch find
+  // it near, as they do after a far hit within a kernel.
+  const double crossing =
+      saved.far * scale * ratio(counts[Count::kL2Requests], counts[Count::kL2Sectors]);
+  counts[Count::kFarRequests] += static_cast<std::uint64_t>(std::round(
+      std::min(crossing, static_cast<double>(requests) * ratio(saved.far, saved.misses))));
 }
 
 void WarmHits::apply(Sectors most, Profile& profile) const {

@@ -64,6 +64,27 @@ TEST_CASE("A sample of repeated launches fits L2 exactly when the whole grid doe
   if (budget == 0 || l2_sizes > 2) CHECK(sample.blocks_seen < whole.blocks_seen);
 }
 
+TEST_CASE("A line that several blocks find in the far partition crosses once") {
+  constexpr std::uint64_t kSharers = 4;
+  const Gpu gpu = load_gpu("V100", {"sms=4", "sm.warps=16", "l2.size=1 MiB", "l2.partitions=2"});
+  // More than one partition holds, and less than both.
+  Kernel kernel = streaming("LDG.E.CG R2 < R4", kSharers * kL2Bytes * 9 / 16);
+  kernel.code = [own = kernel.code](std::uint64_t block, unsigned warp) {
+    return own(block / kSharers, warp);
+  };
+  Folder folder;
+  write_accelsim(folder, {kernel});
+  ThreadPool pool(1);
+  const ProfiledKernel cold = profile_kernel(*open_app(folder.path()).kernels.at(0).open(pool), gpu,
+                                             {Granularity::kEveryBlock, LaunchMode::kStream}, pool);
+  WarmL2 l2(gpu);
+  Profile warm;
+  for (int launch = 0; launch < 2; ++launch) l2.settle(cold.boundary, warm = cold.profile);
+  const std::uint64_t lines = kL2Bytes * 9 / 16 / kLineBytes;
+  REQUIRE(cold.profile.total()[Count::kDramRequests] > 2 * lines);  // the others wait for a fetch
+  CHECK(warm.total()[Count::kFarRequests] == lines);
+}
+
 TEST_CASE("All three granularities estimate the same write-backs and time") {
   const auto granularity = GENERATE(Granularity::kBlockPerSm, Granularity::kSampledWaves);
   const Kernel kernel = copy_over(GENERATE(1.5, 8.0));
