@@ -8,6 +8,9 @@
 namespace ppt::device {
 namespace {
 
+/// A graph's node may have recorded the event again since its capture.
+bool is_left_by_capture(const Event& event) { return event.capture && !event.state->has_value(); }
+
 constexpr const char* kRecordedInCapture =
     "the event was last recorded in a capture that has ended";
 
@@ -152,7 +155,7 @@ void Streams::wait(StreamHandle waiter, EventHandle handle, bool external) {
       throw Failure(Problem::kCaptureImplicit, "the default stream cannot join a capture");
     }
     join(stream, event);
-  } else if (event.capture && !external) {
+  } else if (is_left_by_capture(event) && !external) {
     spoil_own_capture(waiter);
     throw Failure(Problem::kInvalidValue, kRecordedInCapture);
   } else if (!stream.captures() || external) {
@@ -166,9 +169,9 @@ void Streams::wait(StreamHandle waiter, EventHandle handle, bool external) {
 
 const Event& Streams::uncaptured(EventHandle handle) {
   const Event& event = events.at(handle);
-  if (!event.capture) return event;
-  if (event.capture->open) throw Failure(Problem::kCapturedEvent);
-  throw Failure(Problem::kInvalidValue, kRecordedInCapture);
+  if (event.capture && event.capture->open) throw Failure(Problem::kCapturedEvent);
+  if (is_left_by_capture(event)) throw Failure(Problem::kInvalidValue, kRecordedInCapture);
+  return event;
 }
 
 void Streams::forbid_waiting_for(EventHandle handle) {

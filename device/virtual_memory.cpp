@@ -104,8 +104,12 @@ void VirtualMemory::change_access(Mapping& mapping, int access) {
 
 void VirtualMemory::unmap(Range range) {
   require_whole_pages(range.size());
-  const Range* const reservation = reservation_at(Address{range.begin});
-  if (reservation == nullptr || !reservation->holds(range)) refuse("the range is not reserved");
+  // A buffer that has grown may span several reservations.
+  for (std::uint64_t at = range.begin; at < range.end;) {
+    const Range* const reservation = reservation_at(Address{at});
+    if (reservation == nullptr) refuse("the range is not reserved");
+    at = reservation->end;
+  }
   for (Mapping* const mapping : whole_mappings(range)) {
     change_access(*mapping, 0);
     const Mapping gone = *mapping;

@@ -240,6 +240,18 @@ CASE(mapped_memory_keeps_its_bytes_at_any_address) {
   CHECK(available() == before);
 }
 
+CASE(one_call_unmaps_neighbouring_reservations) {
+  OK(cudaFree(nullptr));
+  CUdeviceptr first = 0, second = 0;
+  DONE(cuMemAddressReserve(&first, kPage, 0, 0, 0));
+  DONE(cuMemAddressReserve(&second, kPage, 0, first + kPage, 0));
+  CHECK(second == first + kPage);  // A card need not follow the hint.
+  for (const CUdeviceptr begin : {first, second}) DONE(cuMemMap(begin, kPage, 0, one_page(), 0));
+  GIVES(CUDA_ERROR_INVALID_VALUE, cuMemUnmap(first, 3 * kPage));
+  DONE(cuMemUnmap(first, 2 * kPage));
+  for (const CUdeviceptr begin : {first, second}) DONE(cuMemAddressFree(begin, kPage));
+}
+
 CASE(failing_kernel_beyond_what_is_mapped) {
   OK(cudaFree(nullptr));
   CUdeviceptr begin = 0;

@@ -407,3 +407,21 @@ CASE(only_edges_order_nodes_in_time) {
   OK(cudaEventElapsedTime(&between, events[0], events[1]));
   CHECK(std::abs(between / alone - 1) < 0.15);
 }
+
+CASE(a_node_makes_a_captured_event_usable_again) {
+  const cudaStream_t stream = new_stream();
+  cudaEvent_t event;
+  cudaGraph_t graph;
+  OK(cudaEventCreate(&event));
+  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  OK(cudaEventRecord(event, stream));
+  OK(cudaStreamEndCapture(stream, &graph));
+  FAILS(cudaErrorInvalidValue, cudaEventSynchronize(event));
+  cudaGraphNode_t node;
+  cudaGraphExec_t executable;
+  OK(cudaGraphAddEventRecordNode(&node, graph, nullptr, 0, event));
+  OK(cudaGraphInstantiate(&executable, graph, 0));
+  OK(cudaGraphLaunch(executable, stream));
+  OK(cudaStreamWaitEvent(stream, event));
+  OK(cudaEventSynchronize(event));
+}
