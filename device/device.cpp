@@ -1,5 +1,4 @@
 #include "device/device.hpp"
-#include "device/limits.hpp"
 
 #include <algorithm>
 
@@ -7,6 +6,7 @@
 #include "device/kept_operation.hpp"
 #include "device/kernel_runner.hpp"
 #include "device/library_repeats.hpp"
+#include "device/limits.hpp"
 #include "engine/demands.hpp"
 
 namespace ppt::device {

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measuring import table
-from measuring.toolkit import MeasureError, Toolkit, find_card, flags_for, run
+from measuring.toolkit import MeasureError, Toolkit, find_card
 
 SOURCE = Path(__file__).parent / "answers/answers.cu"
 SIDE_BY_SIDE = 4
@@ -26,11 +26,7 @@ def answers_to(topic: str, program: Path, toolkit: Toolkit) -> list[table.Row]:
 
 
 def record(toolkit: Toolkit, program: Path | None, topics: list[str]) -> list[table.Row]:
-    if program is None:
-        program = toolkit.folder / "answers"
-        run(
-            ["nvcc", *flags_for(SOURCE, toolkit.card.architecture), SOURCE, "-lcuda", "-o", program]
-        )
+    program = program or toolkit.build(SOURCE)
     topics = topics or toolkit.run([program]).split()
     answers = {topic: answers_to(topic, program, toolkit) for topic in topics if topic in ALONE}
     others = [topic for topic in topics if topic not in ALONE]

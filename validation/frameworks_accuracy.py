@@ -16,6 +16,7 @@ from pathlib import Path
 
 import markdown_table
 from measuring import frameworks
+from measuring.microbenchmarks import rows_of
 from measuring.table import Row
 
 HERE = Path(__file__).parent
@@ -47,7 +48,7 @@ def predict(program: Path, python: Path, groups: list[str]) -> list[Row]:
     result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     if result.returncode != 0:
         sys.exit(f"{frameworks.PROGRAM.name} ended with status {result.returncode} under ppt")
-    return frameworks.rows_of(result.stdout)
+    return rows_of(result.stdout)
 
 
 def paired(measured: Iterable[Row], predicted: Iterable[Row]) -> list[Case]:

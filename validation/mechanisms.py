@@ -2,40 +2,26 @@
 """Runs micro-benchmarks under ppt, and holds what they print against the H100's own figures."""
 
 import argparse
-import csv
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 from markdown_table import error_cells, heading, row
-from measuring.microbenchmarks import FOLDER, REPORT_COLUMNS
-from measuring.toolkit import flags_for
+from measuring.microbenchmarks import FOLDER, Figures, figures_in, rows_of
 from validating.cases import VALIDATION, rows
 
-from toolchain import compiler_for, output_of
+from toolchain import build_as_measured, output_of
 
 GPU, ARCHITECTURE = "H100", "sm_90"
-
-Figures = dict[tuple[str, str, str], float]
-
-
-def figures_in(table: list[dict[str, str]]) -> Figures:
-    return {
-        (one["kernel"], one["parameters"], one["metric"]): float(one["value"])
-        for one in table
-        if "value" in one and one["metric"] != "version"
-    }
 
 
 def predicted_by(name: str, ppt: Path, options: list[str]) -> Figures:
     source = FOLDER / f"{name}.cu"
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch) / source.stem
-        output_of(
-            compiler_for(ARCHITECTURE), *flags_for(source, ARCHITECTURE), source, "-o", program
-        )
+        build_as_measured(source, ARCHITECTURE, program)
         output = output_of(ppt, "run", f"--config={GPU}", "--no-advice", *options, "--", program)
-    return figures_in(list(csv.DictReader(output.splitlines(), REPORT_COLUMNS)))
+    return figures_in(rows_of(output))
 
 
 def main() -> None:

@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import markdown_table
-from measuring.microbenchmarks import FOLDER
-from measuring.toolkit import LIBRARIES, flags_for
-from validating.cases import VALIDATION, published, rows
+from measuring.microbenchmarks import FOLDER, figures_in
+from validating.cases import MEASURED, VALIDATION, published, rows
 from validating.runner import Runner
 
-from toolchain import compiler_for, output_of
+from toolchain import build_as_measured, output_of
 
 ROOFLINE = VALIDATION / "calibration/sustained_roofline.cu"
 # The L40's figures are the mean of two cards, which level off at about 305 W and 355 W.
@@ -74,8 +73,7 @@ def predicted_loads(
 ) -> dict[tuple[str, str], dict[str, Any]]:
     """The prediction of each load that a micro-benchmark announces, by its name and parameters."""
     source, program, report = FOLDER / f"{name}.cu", runner.work / name, runner.work / "loads.json"
-    flags = [*flags_for(source, "sm_90"), *LIBRARIES.get(name, [])]
-    output_of(compiler_for("sm_90"), source, *flags, "-o", program)
+    build_as_measured(source, "sm_90", program)
     command = ["run", "--config=H100", "--sample", "--no-advice", f"--json={report}", *options]
     announced = output_of(runner.ppt, *command, "--", program, "brief")
     kernels = json.loads(report.read_text())["kernels"]
@@ -95,10 +93,7 @@ def group_of(kernel: str, parameters: str) -> str:
 
 
 def h100_loads(runner: Runner, options: list[str]) -> None:
-    measured = {
-        (row["kernel"], row["parameters"], row["metric"]): float(row["value"])
-        for row in rows(VALIDATION / "measured/H100/power.csv")
-    }
+    measured = figures_in(rows(MEASURED / "power.csv"))
     titles = ["Watts", "Predicted", "Error", "MHz", "Predicted", "Time's error"]
     markdown_table.heading("Load", "Parameters", *titles)
     errors = defaultdict(list)

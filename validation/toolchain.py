@@ -6,6 +6,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from measuring.toolkit import LIBRARIES, flags_for
+
 DATA_HOME = Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share"))
 
 
@@ -23,6 +25,12 @@ def compiler_for(architecture: str) -> str:
         if nvcc and architecture in output_of(nvcc, "--list-gpu-code").split():
             return str(nvcc)
     raise SystemExit(f"no nvcc targets {architecture}; run scripts/install-cuda tests")
+
+
+def build_as_measured(source: Path, architecture: str, program: Path) -> None:
+    """With the flags and libraries that the source gets on a card."""
+    flags = [*flags_for(source, architecture), *LIBRARIES.get(source.stem, [])]
+    output_of(compiler_for(architecture), source, *flags, "-o", program)
 
 
 @cache

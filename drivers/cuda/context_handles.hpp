@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <set>
 
@@ -43,5 +44,11 @@ class ContextHandles {
 };
 
 ContextHandles& context_handles();
+
+/// A context's flags may ask its waits to spin, to yield or to block, but for only one of those.
+inline bool has_one_way_to_wait(unsigned flags) {
+  constexpr unsigned kWaysToWait = 7;
+  return std::popcount(flags & kWaysToWait) <= 1;
+}
 
 }  // namespace ppt::cuda

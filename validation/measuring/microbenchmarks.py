@@ -1,7 +1,7 @@
 """Turns the programs in microbenchmarks/ into rows."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from measuring import nsight, table, tracer
@@ -16,6 +16,23 @@ TRAFFIC_COLUMNS = [
     *("l2_read_sectors", "l2_write_sectors", "l2_read_hit_sectors", "l2_all_read_sectors"),
     *("l2_all_write_sectors", "dram_read_sectors", "dram_write_sectors"),
 ]
+
+Figures = dict[tuple[str, str, str], float]
+
+
+def rows_of(output: str) -> list[Row]:
+    """What a program that times itself has reported."""
+    lines = output.splitlines()
+    return [dict(zip(REPORT_COLUMNS, fields, strict=True)) for fields in csv.reader(lines)]
+
+
+def figures_in(rows: Iterable[Row]) -> Figures:
+    """The numbers among such rows, by kernel, parameters and metric."""
+    return {
+        (row["kernel"], row["parameters"], row["metric"]): float(row["value"])
+        for row in rows
+        if "value" in row and row["metric"] != "version"
+    }
 
 
 def by_case(output: str, samples: Sequence[nsight.Sample]) -> list[Row]:
@@ -36,8 +53,7 @@ def self_timed(toolkit: Toolkit, sources: Sequence[Path]) -> Iterator[Row]:
         output = ""
         with toolkit.attempt(source.name):
             output = toolkit.run([toolkit.build(source)])
-        for fields in csv.reader(output.splitlines()):
-            yield dict(zip(REPORT_COLUMNS, fields, strict=True))
+        yield from rows_of(output)
 
 
 def traffic(toolkit: Toolkit, sources: Sequence[Path]) -> list[Row]:

@@ -10,7 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIMEOUT_S = 300
-LIBRARIES = {"gemm": ["-lcublas"], "kernel_tracer": ["-lcupti"], "gemm_power": ["-lcublas"]}
+LIBRARIES = {
+    "gemm": ["-lcublas"],
+    "kernel_tracer": ["-lcupti"],
+    "gemm_power": ["-lcublas"],
+    "answers": ["-lcuda"],
+}
 # Files and folders with these names use instructions that only sm_90a has.
 FOR_HOPPER = {"hopper", "pipelines"}
 

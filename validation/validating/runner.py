@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from measuring.toolkit import flags_for
-
-from toolchain import architecture_of, compiler_for, output_of
+from toolchain import architecture_of, build_as_measured, output_of
 
 from .cases import VALIDATION, Case, Run
 
@@ -31,11 +29,11 @@ class Runner:
         architecture = architecture_of(self.ppt, run.gpu)
         target = self.work / digest(text, headers, architecture)
         if not target.exists():
-            source = target.with_suffix(".cu") if isinstance(run.source, str) else run.source
-            if isinstance(run.source, str):
+            source = run.source
+            if isinstance(source, str):
+                source = target.with_suffix(".cu")
                 source.write_text(text)
-            flags = flags_for(source, architecture)
-            output_of(compiler_for(architecture), *flags, source, "-o", target)
+            build_as_measured(source, architecture, target)
         return target
 
     def kernels(self, run: Run, isa: str) -> Any:

@@ -1,8 +1,6 @@
 // The driver API's contexts. They share the device's memory, streams and modules, which are freed
 // when the last context goes.
 
-#include <bit>
-
 #include "drivers/cuda/call.hpp"
 #include "drivers/cuda/context_handles.hpp"
 
@@ -76,8 +74,7 @@ PPT_API Status cuCtxCreate_v3(ContextHandle* created, const void* /*affinities*/
                               int affinity_count, unsigned flags, int device) {
   return driver_call<Needs::kDevice>([&](Context& context) {
     require_device(device);
-    constexpr unsigned kWaysToWait = 7;  // spin, yield or block
-    require(created != nullptr && std::popcount(flags & kWaysToWait) <= 1);
+    require(created != nullptr && has_one_way_to_wait(flags));
     if (affinity_count != 0)
       throw Refusal(Status::kNotSupported, "ppt gives no context a part of the SMs");
     context.settings.flags = flags;

@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <bit>
 #include <cstdio>
 
 #include "drivers/cuda/call.hpp"
@@ -13,7 +12,6 @@ namespace ppt::cuda {
 namespace {
 
 constexpr unsigned kDeviceFlags = 0xFF;
-constexpr unsigned kWaysToWait = 7;    // spin, yield or block
 constexpr unsigned kMapHost = 8;       // always set where addresses are unified
 constexpr unsigned kCoreDumps = 0x60;  // which are taken, and dropped
 
@@ -118,7 +116,7 @@ PPT_API Status cudaDeviceGetP2PAttribute(int*, int, int, int) {
 
 PPT_API Status cudaSetDeviceFlags(unsigned flags) {
   return call([&](Context& context) {
-    require(flags <= kDeviceFlags && std::popcount(flags & kWaysToWait) <= 1);
+    require(flags <= kDeviceFlags && has_one_way_to_wait(flags));
     context.settings.flags = flags & ~kCoreDumps;
   });
 }
